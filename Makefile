@@ -21,6 +21,7 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.networks
+	$(BIN)/python -m benchmarks.sweeps
 
 docs: $(INSTALLED)
 	$(BIN)/python -m scripts.workload_reference

@@ -21,6 +21,7 @@ from tests.browser.harness import (
     control,
     new_page,
     open_tab,
+    pick,
     serving,
     wait_for_paint,
     wait_until,
@@ -46,14 +47,14 @@ IMAGE = """resolve => {
     const loaded = ({target}) => target.src && target.src != old && resolve(performance.now());
     document.addEventListener("load", loaded, true);
 }"""
-# The first stage's width changes every stage. Python fills the slider's box last, after the advice.
-ADVICE = """resolve => {
-    const box = document.querySelector(".rl-pipeline .rl-for-width input");
+# Python fills the slider's box last, after the advice or the table.
+WHOLE_TAB = """resolve => {
+    const box = document.querySelector("%s .rl-for-width input");
     const {get, set} = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
     const filled = new Promise(done => Object.defineProperty(box, "value", {
         get, set(text) { set.call(this, text); done(); }, configurable: true,
     }));
-    const drawn = new Promise(done => window.onPaint = text => text.startsWith("Ideal") && done());
+    const drawn = new Promise(done => window.onPaint = text => text.startsWith("%s") && done());
     Promise.all([drawn, filled]).then(() => resolve(performance.now()));
 }"""
 DRAG = """async () => {
@@ -96,8 +97,24 @@ def long_pipeline(page: Page) -> list[float]:
     file = {"name": "long.toml", "mimeType": "text/plain", "buffer": scenario_bytes(scenario)}
     control(page, "scenario_file").locator("input").set_input_files(file)
     wait_for_paint(page, "a pipeline of 20 stages")
-    handle = ".rl-pipeline .rl-for-width .noUi-handle"
-    return [time for _ in range(ROUNDS) for time in repaints(page, handle, ADVICE)]
+    return whole_tab(page, ".rl-pipeline", "Ideal")
+
+
+def whole_tab(page: Page, tab: str, last_drawn: str) -> list[float]:
+    """The first stage's width changes every stage."""
+    handle, arm = f"{tab} .rl-for-width .noUi-handle", WHOLE_TAB % (tab, last_drawn)
+    return [time for _ in range(ROUNDS) for time in repaints(page, handle, arm)]
+
+
+def comparisons(page: Page) -> dict[str, dict[str, float]]:
+    open_tab(page, "Compare")
+    wait_for_paint(page, "Rooflines")
+    found = {}
+    for name in ("One 4K filter", "Five-camera stitcher", "Six cameras and a detector"):
+        pick(page, "source", f"Example: {name}")
+        time.sleep(1)
+        found[f"Compare {name}, ms"] = spread(whole_tab(page, ".rl-compare", "The dashed"))
+    return found
 
 
 def settle(server: Server) -> None:
@@ -177,9 +194,13 @@ def main() -> None:
         report["kernel after that, MB"] = round(
             max(k.memory_info().rss for k in server.kernels()) / 1e6
         )
+        report |= comparisons(ours)
+        report["kernel after those, MB"] = round(
+            max(k.memory_info().rss for k in server.kernels()) / 1e6
+        )
         report["machine"] = f"{os.cpu_count()} cores, Chromium {browser.version}"
     for name, figures in report.items():
-        print(f"{name:30}{json.dumps(figures)}")
+        print(f"{name:40}{json.dumps(figures)}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,16 @@ below are internal.
 """
 
 from rooflinelib.analysis.budget import Budget
-from rooflinelib.api import budget, dashboard, multi_gpu_fft, plot
+from rooflinelib.api import (
+    budget,
+    compare,
+    dashboard,
+    largest,
+    least_hardware,
+    multi_gpu_fft,
+    plot,
+    sweep,
+)
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import devices, load_device
 from rooflinelib.hardware.device import Device
@@ -25,8 +34,11 @@ __all__ = [
     "Scenario",
     "Stage",
     "budget",
+    "compare",
     "dashboard",
     "devices",
+    "largest",
+    "least_hardware",
     "load_device",
     "load_network",
     "load_scenario",
@@ -34,5 +46,6 @@ __all__ = [
     "plot",
     "save_device",
     "save_scenario",
+    "sweep",
     "workload",
 ]

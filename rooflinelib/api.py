@@ -1,16 +1,18 @@
 """The calls that a notebook starts from. Only these, and the loaders, resolve paths."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rooflinelib.analysis.budget import Budget, check_results, evaluate
 from rooflinelib.analysis.machine import machine_for
-from rooflinelib.errors import InputError, check_type
+from rooflinelib.errors import InputError, check_type, choose
 from rooflinelib.files import PathLike, read_bytes
-from rooflinelib.hardware.catalogue import device_by_id, id_named, is_path, load_device
+from rooflinelib.hardware import catalogue
+from rooflinelib.hardware.catalogue import device_by_id, id_named, is_path, load_device, unused_id
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.modes import mode_if_known
 from rooflinelib.hardware.platform import ENGINE_FIELDS, FIELDS, customise
@@ -21,6 +23,10 @@ from rooflinelib.scenario import SCENARIO_OPTIONS, STAGE_OPTIONS, Scenario, Stag
 from rooflinelib.scenario_file import load_scenario, open_model
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from rooflinelib.comparison.ranking import Comparison
+    from rooflinelib.sweeps.inverse import Hardware
     from rooflinelib.widgets.dashboard import Dashboard
     from rooflinelib.widgets.live_plot import LivePlot
 
@@ -49,47 +55,102 @@ def budget(
     those replace its figures. In a pipeline, `engine`, `precision` and `tensor_cores` apply to
     every stage that a CPU or a GPU could run.
     """
-    fix = "Give a workload's name, a scenario's path, or a Scenario such as result.scenario"
-    check_type(work, Scenario | str | os.PathLike, "work", fix)
-    if isinstance(work, Scenario):
-        scenario = work
-    else:
-        scenario = load_scenario(work) if is_path(work) else Scenario(stages=[Stage(str(work))])
+    given = _given(engine=engine, mode=mode, precision=precision, fps=fps, tolerance=tolerance)
+    return evaluate(_scenario(work, device, parameters | given))
 
-    def take(names: Iterable[str]) -> dict[str, Any]:
-        return {name: parameters.pop(name) for name in names if name in parameters}
 
-    typed, options = take(FIELDS), take(SCENARIO_OPTIONS)
-    if host := parameters.pop("host", None):
-        options["host"] = _device(host, "host")
-    if device is not None:
-        options["device"] = device = _device(device, "device")
-        options["mode"] = scenario.mode and mode_if_known(
-            device_by_id(device) if isinstance(device, str) else device, scenario.mode
-        )
-    only_cpu = typed.keys() & ENGINE_FIELDS["cpu"] and "gpu_gflops" not in typed
-    if only_cpu and not (engine or scenario.stages[0].engine):
-        engine = "cpu"
+def compare(
+    work: Budget | Scenario | PathLike,
+    /,
+    devices: Iterable[Device | PathLike] | None = None,
+    *,
+    goal: str = "fastest",
+    basis: str = "bound",
+    engine: str | None = None,
+    category: str | Iterable[str] | None = None,
+    have: Iterable[Device | PathLike] | None = None,
+    max_price: float | str | None = None,
+    max_power: float | str | None = None,
+    prices: Mapping[str, float | str] | None = None,
+    rates: Mapping[str, float | str] | None = None,
+    electricity: float | str | None = None,
+    battery: str | None = None,
+    idle_share: float | str | None = None,
+    **parameters: object,
+) -> "Comparison":
+    """Which device is the `fastest`, takes the least `energy`, or is the `cheapest` that fits?
 
-    shared = _given(engine=engine, precision=precision) | take(["tensor_cores"])
-    shared |= {"pixel_rate": None} if engine else {}
-    single = len(scenario.stages) == 1
-    first, *rest = (
-        replace(stage, **shared) if single or _is_movable(stage) else stage
-        for stage in scenario.stages
+    `work` and `parameters` are as for `budget`. It is evaluated on every engine and in every power
+    mode of the whole catalogue, or else of the `devices` and those that you `have`.
+    """
+    from rooflinelib.comparison import ranking, terms
+
+    for name in parameters.keys() & {"device", "mode", *FIELDS}:
+        fix = "List devices or profiles to compare; all their power modes are tried"
+        raise InputError(name, "describes one platform, and this compares many", fix)
+    scenario = _scenario(work.scenario if isinstance(work, Budget) else work, None, parameters)
+    owned = {} if have is None else _named(terms.as_list(have, "have"), "have", {})
+    chosen = (
+        owned if devices is None else _named(terms.as_list(devices, "devices"), "devices", owned)
     )
-    own = take(STAGE_OPTIONS)
-    given = open_model(parameters, Path()) if first.workload == "network" else parameters
-    first = replace(first, parameters={**first.parameters, **first.definition.read(given)}, **own)
-    options |= _given(mode=mode, fps=fps, tolerance=tolerance)
-    scenario = replace(scenario, stages=[first, *rest], **options)
-    if typed:
-        base = (
-            device_by_id(scenario.device) if isinstance(scenario.device, str) else scenario.device
-        )
-        custom = customise(base, scenario.mode, first.engine, first.precision, typed)
-        scenario = replace(scenario, device=custom, mode=None)
-    return evaluate(scenario)
+    found = {} if chosen else catalogue.devices()
+    if not chosen:
+        own = [scenario.device] if isinstance(scenario.device, Device) else []
+        chosen = _named(own, "device", {key: key for key in found})
+    check_type(prices, Mapping | None, "prices", 'Give a dictionary, like {"jetson-nano": 149}')
+    wanted = terms.read_terms(
+        goal=goal,
+        basis=basis,
+        engine=engine,
+        category=category,
+        have=owned,
+        max_price=max_price,
+        max_power=max_power,
+        prices={
+            choose(k, chosen, "prices", "a compared device"): v for k, v in (prices or {}).items()
+        },
+        rates=rates,
+        electricity=electricity,
+        battery=battery,
+        idle_share=idle_share,
+    )
+    return ranking.compare(
+        scenario, chosen, wanted, lambda key: found.get(key) or device_by_id(key)
+    )
+
+
+def sweep(
+    result: Budget,
+    over: Mapping[str, Iterable[object]] | None = None,
+    /,
+    **values: Iterable[object],
+) -> "pd.DataFrame":
+    """The result at every combination of one or two parameters' values, a row for each.
+
+    `sweep(result, kernel=range(3, 32, 2), resolution=["1080p", "4K"])`. A dictionary can name a
+    later stage's parameter, like `{"3.kernel": [3, 5]}`.
+    """
+    from rooflinelib.sweeps import grid
+
+    check_results(result)
+    check_type(over, Mapping | None, "parameters", 'Give a dictionary, like {"kernel": [3, 5]}')
+    return grid.sweep(result, {**(over or {}), **values}).to_frame()
+
+
+def largest(result: Budget, parameter: str) -> Any:
+    """The largest `kernel`, `resolution`, `fps`, `streams` or other size that fits, or None."""
+    from rooflinelib.sweeps import inverse
+
+    check_results(result)
+    return inverse.largest(result, parameter)
+
+
+def least_hardware(result: Budget) -> "Hardware | None":
+    """The least `peak` and `bandwidth` that would do, or None if something else is the limit."""
+    from rooflinelib.sweeps import inverse
+
+    check_results(result)
+    return inverse.least_hardware(result)
 
 
 def multi_gpu_fft(
@@ -150,13 +211,72 @@ def plot(result: Budget, *pinned: Budget, x_start: float | None = None) -> "Live
     return live
 
 
-def dashboard(result: Budget | None = None) -> "Dashboard":
+def dashboard(result: "Budget | Comparison | None" = None) -> "Dashboard":
     """The live dashboard, opened on a result if one is given. Its `result` is what it shows."""
+    from rooflinelib.comparison.ranking import Comparison
     from rooflinelib.widgets.dashboard import Dashboard
 
-    if result is not None:
+    if not isinstance(result, Comparison | None):
         check_results(result)
     return Dashboard(result)
+
+
+def _scenario(work: Scenario | PathLike, device: Any, parameters: dict[str, Any]) -> Scenario:
+    """The work with everything that was given in place of its own values."""
+    fix = "Give a workload's name, a scenario's path, or a Scenario such as result.scenario"
+    check_type(work, Scenario | str | os.PathLike, "work", fix)
+    if isinstance(work, Scenario):
+        scenario = work
+    else:
+        scenario = load_scenario(work) if is_path(work) else Scenario(stages=[Stage(str(work))])
+
+    def take(names: Iterable[str]) -> dict[str, Any]:
+        return {name: parameters.pop(name) for name in names if name in parameters}
+
+    typed, options = take(FIELDS), take([*SCENARIO_OPTIONS, "tolerance", "mode"])
+    if host := parameters.pop("host", None):
+        options["host"] = _device(host, "host")
+    if device is not None:
+        options["device"] = device = _device(device, "device")
+        kept = scenario.mode and mode_if_known(
+            device_by_id(device) if isinstance(device, str) else device, scenario.mode
+        )
+        options.setdefault("mode", kept)
+    shared = take(["engine", "precision", "tensor_cores"])
+    only_cpu = typed.keys() & ENGINE_FIELDS["cpu"] and "gpu_gflops" not in typed
+    if only_cpu and not (shared.get("engine") or scenario.stages[0].engine):
+        shared["engine"] = "cpu"
+    shared |= {"pixel_rate": None} if shared.get("engine") else {}
+    single = len(scenario.stages) == 1
+    first, *rest = (
+        replace(stage, **shared) if single or _is_movable(stage) else stage
+        for stage in scenario.stages
+    )
+    own = take(STAGE_OPTIONS)
+    given = open_model(parameters, Path()) if first.workload == "network" else parameters
+    first = replace(first, parameters={**first.parameters, **first.definition.read(given)}, **own)
+    scenario = replace(scenario, stages=[first, *rest], **options)
+    if typed:
+        base = (
+            device_by_id(scenario.device) if isinstance(scenario.device, str) else scenario.device
+        )
+        custom = customise(base, scenario.mode, first.engine, first.precision, typed)
+        scenario = replace(scenario, device=custom, mode=None)
+    return scenario
+
+
+def _named(given: Iterable[Any], place: str, known: Mapping[str, Any]) -> dict[str, Device | str]:
+    """These after the known ones. A file goes by its name, and a `Device` by its own."""
+    named = dict(known)
+    for reference in given:
+        device = _device(reference, place)
+        if device not in named.values():
+            if isinstance(reference, Device):
+                stem = "-".join(re.findall(r"\w+", reference.name))
+            else:
+                stem = device if isinstance(device, str) else Path(reference).stem
+            named[unused_id(stem, named)] = device
+    return named
 
 
 def _is_movable(stage: Stage) -> bool:

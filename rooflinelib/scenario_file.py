@@ -1,6 +1,7 @@
 """A scenario as a TOML file."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,17 @@ _ScenarioTable: Any = create_model(
 def load_scenario(path: files.PathLike) -> Scenario:
     """Read a scenario. A path in it is relative to the scenario's own folder."""
     return parse_scenario(files.read_bytes(path), str(path), files.expand(path).parent)
+
+
+def shipped_scenarios() -> dict[str, Scenario]:
+    """The shipped scenarios, longest first. The folder also holds a profile."""
+    found = []
+    for path in sorted(files.shipped("examples").glob("*.toml")):
+        with suppress(InputError):
+            found.append(load_scenario(path))
+    return {
+        scenario.name or "": scenario for scenario in sorted(found, key=lambda s: -len(s.stages))
+    }
 
 
 def parse_scenario(content: bytes, place: str, folder: Path | None) -> Scenario:

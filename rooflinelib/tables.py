@@ -1,9 +1,10 @@
-"""Read a table as people and spreadsheets save it."""
+"""Read a table as people and spreadsheets save it, and write one that is safe to open."""
 
 import csv
+import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rooflinelib import files, units
@@ -61,6 +62,18 @@ def read_table(
     if not rows:
         raise InputError(place, "has no rows below its header", "Add them")
     return rows
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    """With the mark by which Excel knows UTF-8. A text that it would run as a formula gets a '."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_inert, row) for row in rows)
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _inert(cell: object) -> object:
+    risky = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell)
+    return f"'{cell}" if risky and not re.fullmatch(r"-[0-9.]+(e-?\d+)?", str(cell)) else cell
 
 
 def _names(cells: Sequence[str]) -> list[tuple[str, str]]:

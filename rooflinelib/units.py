@@ -61,6 +61,16 @@ POWER = Dimension(
     "a power", "30 W", {"w": 1, "watt": 1, "watts": 1, "kw": 1000, "mw": Decimal("0.001")}
 )
 PRICE = Dimension("a price in US dollars", "399 USD", {"usd": 1, "$": 1})
+_JOULES = {"pj": 12, "nj": 9, "uj": 6, "μj": 6, "j": 0}
+ENERGY = Dimension(
+    "an energy",
+    "99.7 pJ",
+    {
+        unit + each: Decimal(10) ** -n
+        for unit, n in _JOULES.items()
+        for each in ("", "/flop", "/op", "/byte")
+    },
+)
 FRAME_RATE = Dimension("a frame rate", "30 fps", {"fps": 1, "hz": 1, "frames/s": 1})
 _SECONDS = {"s": 0, "sec": 0, "seconds": 0, "ms": 3, "us": 6, "μs": 6, "ns": 9}
 TIME = Dimension("a time", "4.2 ms", {unit: Decimal(10) ** -n for unit, n in _SECONDS.items()})
@@ -68,7 +78,7 @@ SHARE = Dimension("a share", "20%", {"%": Decimal("0.01")})
 
 _DIMENSIONS = (
     *(OPERATIONS, THROUGHPUT, SIZE, BANDWIDTH, CLOCK),
-    *(PIXEL_RATE, POWER, PRICE, FRAME_RATE, TIME, SHARE),
+    *(PIXEL_RATE, POWER, PRICE, ENERGY, FRAME_RATE, TIME, SHARE),
 )
 _QUANTITY = re.compile(r"([+-]?)([0-9.,][0-9.,_' ]*?)(?:e([+-]?[0-9]{1,3}))? *([a-zμ%$].*)?", re.I)
 _LONGEST = 100
@@ -132,8 +142,8 @@ def plain(value: float, digits: int = 3, *, down: bool = False) -> str:
 def prefixed(value: float, unit: str, digits: int = 3) -> str:
     """A base-unit value with the prefix that suits it, such as "1.41 TFLOP/s" or "26.5 µs"."""
     rounded = float(_rounded(value, digits))
-    small = {"n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1}
-    scales: Mapping[str, float] = small if unit == "s" else _PREFIXES
+    small: dict[str, float] = {"n": 1e-9, "µ": 1e-6, "m": 1e-3, "": 1}
+    scales: Mapping[str, float] = {"s": small, "J": small | _PREFIXES}.get(unit, _PREFIXES)
     prefix = next((p for p in reversed(list(scales)) if rounded >= scales[p]), next(iter(scales)))
     return f"{plain(value / scales[prefix], digits)} {prefix if value else ''}{unit}"
 

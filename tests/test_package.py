@@ -12,6 +12,7 @@ LAYERS = [
         "errors",
         "frozen",
         "units",
+        "money",
         "parameters",
         "files",
         "schema",
@@ -22,7 +23,7 @@ LAYERS = [
         "scenario",
         "scenario_file",
     ),
-    *("analysis", "multi_gpu", "plots", "widgets", "api", "serve", "cli"),
+    *("analysis", "comparison", "sweeps", "multi_gpu", "plots", "widgets", "api", "serve", "cli"),
 ]
 
 

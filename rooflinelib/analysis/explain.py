@@ -90,7 +90,7 @@ def verdict(result: "Budget") -> tuple[str, str]:
         need, have = (prefixed(size, "B", 4) for size in (over.bytes, over.capacity.value))
         fault = f"must hold {need} in memory, and the {over.place} has {have}"
         return status, f"{work(result)} {fault}. Limited by memory capacity."
-    share, resource = result.share(result.busiest.time), _resource(result)
+    share = result.share(result.busiest.time)
     if result.fits:
         amount = f"uses {ratio(share, 2, percent=True)} of"
     else:
@@ -104,10 +104,10 @@ def verdict(result: "Budget") -> tuple[str, str]:
     if not result.fits:
         limit += f", at {plain(result.max_fps, down=True)} fps at most"
     partial = " Some layers are uncounted, so it needs more." if uncounted(result.steps) else ""
-    return status, f"{work(result)} {amount} {resource}{headroom}. {limit}.{partial}"
+    return status, f"{work(result)} {amount} {resource(result)}{headroom}. {limit}.{partial}"
 
 
-def _resource(result: "Budget") -> str:
+def resource(result: "Budget") -> str:
     load, roof = result.busiest, result.step.roof
     if load.kind != "engine":
         return {"memory": "the shared memory bandwidth"}.get(load.name, f"the {load.name}")

@@ -118,4 +118,4 @@ class Machine:
         return InputError("engine", fault, f"{instead}, or supply the missing figure")
 
 
-machine_for = lru_cache(maxsize=64)(Machine)
+machine_for = lru_cache(maxsize=512)(Machine)

@@ -99,6 +99,40 @@ def steps_of(scenario: Scenario, machine: Machine) -> list[Step]:
     return steps
 
 
+def kernel_on(
+    machine: Machine, stages: Sequence[Stage], offered: Values, streams: int
+) -> list[Step] | None:
+    """Stages that are fused into one kernel, if their engine can run them all."""
+    steps: list[Step] = []
+    for stage in stages:
+        batch = streams if stage.batched else 1
+        given = NOTHING if stage.own_input else offered
+        values, cost, offered = _work(stage, stage.definition, given, batch)
+        limiter = machine.limit_for(str(stage.engine), stage, cost, _job(stage, values))
+        if not limiter or (len(stages) > 1 and not isinstance(limiter, Roof)):
+            return None
+        steps.append(_step(machine, stage, stage.definition, given, batch, (None, None)))
+    return _fused(steps, [*[False] * (len(steps) - 1), True]) if len(steps) > 1 else steps
+
+
+def refusal_of(machine: Machine, stage: Stage, offered: Values) -> InputError | None:
+    try:
+        _step(machine, stage, stage.definition, NOTHING if stage.own_input else offered, 1, (0, 0))
+    except InputError as error:
+        return error
+    return None
+
+
+def check_work(stages: Sequence[Stage]) -> None:
+    """Raise the first fault that the stages would have on any hardware."""
+    offered = NOTHING
+    for index, stage in enumerate(stages):
+        try:
+            offered = _work(stage, stage.definition, NOTHING if stage.own_input else offered, 1)[2]
+        except InputError as error:
+            raise StageError.of(error, index, stage.title) if len(stages) > 1 else error from None
+
+
 def stored_outputs(steps: Sequence[Step]) -> list[bool]:
     """Whether each output reaches memory: not if only the next stage, in its kernel, reads it."""
     read_later = {step.source for index, step in enumerate(steps) if step.source != index - 1}

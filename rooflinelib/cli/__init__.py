@@ -8,6 +8,7 @@ import traceback
 import typer
 
 from rooflinelib.cli.budget import budget, parameter_help
+from rooflinelib.cli.compare import EXAMPLES, compare
 from rooflinelib.cli.devices import devices
 from rooflinelib.cli.multi_gpu_fft import multi_gpu_fft, option_help
 from rooflinelib.cli.serve import dashboard, lab
@@ -25,6 +26,7 @@ app.command()(dashboard)
 app.command()(lab)
 app.command()(devices)
 app.command(epilog=parameter_help())(budget)
+app.command(epilog=EXAMPLES)(compare)
 app.command(epilog=option_help())(multi_gpu_fft)
 
 

@@ -9,12 +9,14 @@ from rooflinelib.errors import InputError, quote, tidy
 from rooflinelib.hardware.device import PRECISIONS
 
 Result = TypeVar("Result")
+_SINGULAR = {"devices": "device", "category": "class", "prices": "price", "rates": "rate"}
 
 
 def option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
+Work = Annotated[str, typer.Argument(metavar="WORKLOAD|SCENARIO.toml", help="See below.")]
 Settings = Annotated[
     list[str] | None, typer.Argument(metavar="[name=value ...]", help="See below.")
 ]
@@ -22,13 +24,15 @@ DeviceOption = Annotated[str | None, option("ID|FILE", "See `roofline devices`."
 Engine = Annotated[str | None, option("NAME", "cpu, gpu, ... Default: the GPU.")]
 Mode = Annotated[str | None, option("NAME", "A power mode, such as 15W.")]
 Precision = Annotated[str | None, option("P", f"{', '.join(PRECISIONS)}. Default: fp32.")]
+Fps = Annotated[str | None, option("N", "Frames a second. Default: 30.")]
+Tolerance = Annotated[str | None, option("X", "Headroom. Default: 0.2, or 20%.")]
+Streams = Annotated[str | None, option("N", "Cameras or other sources. Default: 1.")]
+Host = Annotated[str | None, option("ID|FILE", "Lends a discrete device its CPU.")]
 GpuGflops = Annotated[str | None, option("X", "Typed-in platform: the GPU's peak at --precision.")]
 Bandwidth = Annotated[str | None, option("GBPS", "Typed-in platform: memory bandwidth in GB/s.")]
 
 
-def call(
-    function: Callable[..., Result], settings: list[str] | None, **options: str | None
-) -> Result:
+def call(function: Callable[..., Result], settings: list[str] | None, **options: object) -> Result:
     """Call the Python interface, and name an option by its flag if it is at fault."""
     given = {name: value for name, value in options.items() if value is not None}
     parameters = _parameters(settings or [], options)
@@ -39,7 +43,7 @@ def call(
 
 
 def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return "--" + _SINGULAR.get(name, name).replace("_", "-")
 
 
 def _parameters(settings: list[str], options: Container[str]) -> dict[str, Any]:

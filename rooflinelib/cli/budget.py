@@ -16,16 +16,16 @@ from rooflinelib.workloads.presets import PRESETS
 
 
 def budget(
-    work: Annotated[str, typer.Argument(metavar="WORKLOAD|SCENARIO.toml", help="See below.")],
+    work: arguments.Work,
     settings: arguments.Settings = None,
     device: arguments.DeviceOption = None,
     engine: arguments.Engine = None,
     mode: arguments.Mode = None,
     precision: arguments.Precision = None,
-    fps: Annotated[str | None, option("N", "Frames a second. Default: 30.")] = None,
-    tolerance: Annotated[str | None, option("X", "Headroom. Default: 0.2, or 20%.")] = None,
-    streams: Annotated[str | None, option("N", "Cameras or other sources. Default: 1.")] = None,
-    host: Annotated[str | None, option("ID|FILE", "Lends a discrete device its CPU.")] = None,
+    fps: arguments.Fps = None,
+    tolerance: arguments.Tolerance = None,
+    streams: arguments.Streams = None,
+    host: arguments.Host = None,
     cores: Annotated[str | None, option("N", "Typed-in platform: CPU cores.")] = None,
     vector_units: Annotated[str | None, option("N", "Lanes per core, over all pipes.")] = None,
     fma_factor: Annotated[str | None, option("N", "2 with fused multiply-add, else 1.")] = None,

@@ -2,7 +2,9 @@
 
 import os
 import warnings
+from collections.abc import Container
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -59,6 +61,11 @@ def device_by_id(device_id: str) -> Device:
 
 def id_named(name: str, place: str) -> str:
     return choose(name, profile_paths(), place, _KNOWN)
+
+
+def unused_id(name: str, taken: Container[str]) -> str:
+    ids = (name.lower() + (f"-{number}" if number > 1 else "") for number in count(1))
+    return next(key for key in ids if key not in taken)
 
 
 def is_path(reference: files.PathLike) -> bool:

@@ -12,6 +12,7 @@ from rooflinelib.hardware.figure import (
     Clock,
     Count,
     CountOrZero,
+    Energy,
     Figure,
     Number,
     PixelRate,
@@ -48,6 +49,7 @@ def _per_precision(given: object) -> object:
 Name = Annotated[str, BeforeValidator(lambda text: check_name(text))]
 Precision = Annotated[str, one_of(PRECISIONS, "a precision")]
 Peaks = Annotated[dict[Precision, Throughput], BeforeValidator(_per_precision)]
+Energies = Annotated[dict[Precision, Energy], BeforeValidator(_per_precision)]
 
 
 class Engine(Table):
@@ -64,6 +66,8 @@ class Engine(Table):
     fma_factor: Count | None = None
     peak: Peaks = Field(default={})
     tensor_peak: Peaks = Field(default={})
+    energy: Energies = Field(default={})
+    tensor_energy: Energies = Field(default={})
     codecs: tuple[str, ...] = ()
     pixel_rate: dict[Name, PixelRate] = Field(default={})
     bandwidth: Bandwidth | None = None
@@ -100,6 +104,7 @@ class Memory(Table):
 
     bandwidth: Bandwidth
     capacity: Size | None = None
+    energy: Energy | None = None
     type: str = ""
     topology: Annotated[str, one_of(("unified", "discrete"), "a topology")] = "unified"
 
@@ -132,6 +137,8 @@ class Device(Table):
     idle_power: Power | None = None
     price: Price | None = None
     price_covers: Annotated[str, one_of(PRICE_COVERS, "something that a price buys")] | None = None
+    price_year: Count | None = None
+    price_capacity: Size | None = None
     launch_year: Count | None = None
     memory: Memory
     link: Link | None = None

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, PlainSerializer
 
 from rooflinelib import units
 from rooflinelib.errors import InputError, choose, quote
+from rooflinelib.money import read_money
 from rooflinelib.schema import Table
 
 ORIGINS = {
@@ -41,6 +42,10 @@ class Figure(Table):
         if self.origin in ("unverified", "estimate"):
             return f" ({self.origin})"
         return " (assumed)" if self.assumption else ""
+
+
+class PriceFigure(Figure):
+    currency: str = "USD"
 
 
 def derive(value: float, note: str, *inputs: Figure) -> Figure:
@@ -86,6 +91,20 @@ def _writer(unit: str) -> Callable[[Figure], Any]:
     return write
 
 
+def _read_price(given: object) -> object:
+    table = given if isinstance(given, dict) else {"value": given}
+    if isinstance(given, Figure) or "value" not in table:
+        return given
+    if "currency" in table:
+        raise InputError("currency", "is not a known key", 'Write it in the value: "200 EUR"')
+    amount, currency = read_money(table["value"], "", bare=None)
+    return table | {"value": amount, "currency": currency}
+
+
+def _write_price(price: PriceFigure) -> Any:
+    return _writer(price.currency)(Figure(**price.model_dump(exclude={"currency"})))
+
+
 def _stored_in(unit: str, *, least: float = 1e-3, whole: bool = False) -> tuple[Any, Any]:
     return BeforeValidator(_reader(unit, least, whole)), PlainSerializer(_writer(unit))
 
@@ -99,4 +118,5 @@ Size = Annotated[Figure, *_stored_in("GB")]
 Clock = Annotated[Figure, *_stored_in("MHz")]
 PixelRate = Annotated[Figure, *_stored_in("Mpixel/s")]
 Power = Annotated[Figure, *_stored_in("W")]
-Price = Annotated[Figure, *_stored_in("USD")]
+Energy = Annotated[Figure, *_stored_in("pJ", least=1e-18)]
+Price = Annotated[PriceFigure, BeforeValidator(_read_price), PlainSerializer(_write_price)]

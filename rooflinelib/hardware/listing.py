@@ -17,7 +17,9 @@ class Entry(NamedTuple):
 
     @property
     def text(self) -> str:
-        if self.unit in ("", "W", "USD"):
+        if self.unit == "J":
+            return f"{units.plain(self.figure.value * 1e12, 5)} pJ"
+        if self.unit in ("", "W") or self.key == "price":
             return f"{units.plain(self.figure.value, 5)} {self.unit}".strip()
         if self.key.endswith(".cache"):
             return f"{units.plain(self.figure.value / 2**20, 5)} MiB"
@@ -29,6 +31,7 @@ def entries(device: Device) -> list[Entry]:
     found = [
         ("memory.bandwidth", device.memory.bandwidth, "B/s"),
         ("memory.capacity", device.memory.capacity, "B"),
+        ("memory.energy", device.memory.energy, "J"),
         ("link.bandwidth", device.link.bandwidth if device.link else None, "B/s"),
         *(
             (f"engines.{name}.{key}", figure, unit)
@@ -37,7 +40,9 @@ def entries(device: Device) -> list[Entry]:
         ),
         ("power", device.power, "W"),
         ("idle_power", device.idle_power, "W"),
-        ("price", device.price, "USD"),
+        ("price", device.price, device.price.currency if device.price else ""),
+        ("price_year", device.price_year, ""),
+        ("price_capacity", device.price_capacity, "B"),
         ("launch_year", device.launch_year, ""),
     ]
     return [Entry(key, figure, unit) for key, figure, unit in found if figure]
@@ -53,6 +58,9 @@ def _of_engine(engine: Engine) -> Iterator[tuple[str, Figure | None, str]]:
     for table, rates in (("peak", peaks), ("tensor_peak", engine.tensor_peak)):
         for precision, rate in rates.items():
             yield f"{table}.{precision}", rate, "OP/s" if precision == "int8" else "FLOP/s"
+    for table in ("energy", "tensor_energy"):
+        for precision, joules in getattr(engine, table).items():
+            yield f"{table}.{precision}", joules, "J"
     for job, rate in engine.pixel_rate.items():
         yield f"pixel_rate.{job}", rate, "pixel/s"
     yield "bandwidth", engine.bandwidth, "B/s"

@@ -84,6 +84,18 @@ def running_at(engine: Engine, cores: Figure | None, clock: Figure | None) -> En
     )
 
 
+def sped_up(engine: Engine, factor: float) -> Engine:
+    """The engine with every peak multiplied."""
+    return engine.changed(
+        **{
+            table: {
+                key: Figure(value=x.value * factor) for key, x in getattr(engine, table).items()
+            }
+            for table in ("vector_units", "peak", "tensor_peak")
+        }
+    )
+
+
 def _assume(engine: Engine, assumption: str) -> Engine:
     if not assumption:
         return engine

@@ -1,4 +1,4 @@
-"""A log-log frame: its ranges, and where a value lands in pixels."""
+"""A chart's frame, log-log unless it is linear: its ranges, and where a value lands in pixels."""
 
 import math
 from collections.abc import Iterable
@@ -22,10 +22,12 @@ class Frame(NamedTuple):
     y: Span
     width: float
     height: float
+    linear: bool = False
 
     def pixel(self, x: float, y: float) -> tuple[float, float]:
         """From the top left corner."""
-        return self.width * _share(x, self.x), self.height * (1 - _share(y, self.y))
+        share = _linear_share if self.linear else _share
+        return self.width * share(x, self.x), self.height * (1 - share(y, self.y))
 
     @property
     def slope(self) -> float:
@@ -36,3 +38,7 @@ class Frame(NamedTuple):
 
 def _share(value: float, span: Span) -> float:
     return math.log(value / span[0]) / math.log(span[1] / span[0])
+
+
+def _linear_share(value: float, span: Span) -> float:
+    return (value - span[0]) / (span[1] - span[0])

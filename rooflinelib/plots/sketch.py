@@ -165,6 +165,10 @@ def outline(roof: Roof) -> tuple[float, float]:
     return roof.peak.value, roof.bandwidth.value
 
 
+def axis_titles(op: str) -> tuple[str, str]:
+    return f"Arithmetic intensity ({op} per byte)", f"Throughput (G{op}/s)"
+
+
 def rate_text(value: float, op: str) -> str:
     return f"{plain(value / GIGA)} G{op}/s"
 

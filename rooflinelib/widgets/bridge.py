@@ -12,12 +12,14 @@ from typing import Any
 
 import anywidget
 import bokeh
+import traitlets
 from bokeh.core.json_encoder import serialize_json
 from bokeh.core.serialization import Serializer
 from bokeh.document import Document
 from bokeh.document.events import DocumentChangedEvent, DocumentPatchedEvent
-from bokeh.model import Model
 
+from rooflinelib.plots.chart import Chart
+from rooflinelib.plots.theme import DARK, LIGHT
 from rooflinelib.widgets.assets import asset
 
 
@@ -28,16 +30,19 @@ def _bokehjs() -> bytes:
 
 
 class BokehView(anywidget.AnyWidget):
-    """Shows `figure`. `on_view` gets its width and height in pixels, and whether it is dark."""
+    """Shows a chart. `on_tap` gets the pixel that was clicked."""
 
     _esm = asset("bridge.js")
     _css = asset("bridge.css")
+    title = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, figure: Model, on_view: Callable[[float, float, bool], None]) -> None:
-        super().__init__()
-        self._on_view = on_view
+    def __init__(
+        self, chart: Chart, title: str, on_tap: Callable[[float, float], None] = lambda x, y: None
+    ) -> None:
+        super().__init__(title=title)
+        self._view_of, self._on_tap = chart, on_tap
         self._document = Document()
-        self._document.add_root(figure)
+        self._document.add_root(chart.figure)
         self._events: list[DocumentPatchedEvent] = []
         self._watched = False
         self._document.on_change(self._collect)
@@ -60,6 +65,8 @@ class BokehView(anywidget.AnyWidget):
 
     def _answer(self, _: object, message: Any, buffers: object) -> None:
         match message:
+            case {"kind": "tap", "x": int(x), "y": int(y)} if max(abs(x), abs(y)) < 10**5:
+                self._on_tap(x, y)
             case {"kind": "library"}:
                 self.send({"kind": "library"}, [_bokehjs()])
             case {
@@ -68,7 +75,7 @@ class BokehView(anywidget.AnyWidget):
                 "height": int(height),
                 "dark": bool(dark),
             } if 0 < width < 10**5 and 0 < height < 10**5:
-                self._on_view(width, height, dark)
+                self._view_of.set_view(width, height, DARK if dark else LIGHT)
                 self.flush()
                 if kind == "snapshot":
                     self._watched = True

@@ -78,6 +78,10 @@ class BudgetPanel(Panel):
         self._pin.disabled = bool(self._complaints) or len(self._pins) >= MOST_PINS
         self._unpin.disabled = bool(self._complaints) or not self._pins
 
+    def open(self, scenario: Scenario, name: str) -> None:
+        self._advice.remember(f"Open {name}")
+        self._load(scenario)
+
     def _reset(self) -> None:
         self._pins = []
         self._advice.forget()

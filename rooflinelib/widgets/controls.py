@@ -198,22 +198,37 @@ class OptionalNumber(Number):
         return super().read() if self.text else None
 
 
-class Words(Control):
-    """A box alone, for a value that no slider can hold."""
+class Text(Control):
+    """A box alone. It reads as its text, or as None while it is empty."""
+
+    def __init__(self, name: str, title: str, on_change: OnChange, placeholder: str = "") -> None:
+        self._box = widgets.Text(
+            description=title, continuous_update=False, placeholder=placeholder
+        )
+        self._box.observe(self._changed, "value")
+        super().__init__(name, title, on_change, self._box)
+        self.widget.add_class("rl-words")
+
+    def read(self) -> Value:
+        return self._box.value.strip() or None
+
+    def set(self, value: Value) -> None:
+        with self._quietly():
+            self._box.value = value
+
+
+class Words(Text):
+    """For a parameter whose value no slider can hold."""
 
     def __init__(self, parameter: Parameter, on_change: OnChange) -> None:
         self.parameter = parameter
-        self._box = widgets.Text(description=parameter.title, continuous_update=False)
-        self._box.observe(self._changed, "value")
-        super().__init__(parameter.name, parameter.title, on_change, self._box)
-        self.widget.add_class("rl-words")
+        super().__init__(parameter.name, parameter.title, on_change)
 
     def read(self) -> Value:
         return self.parameter.read(self._box.value)
 
     def set(self, value: Value) -> None:
-        with self._quietly():
-            self._box.value = self.parameter.text(value)
+        super().set(self.parameter.text(value))
 
 
 def control_for(parameter: Parameter, on_change: OnChange) -> Control:

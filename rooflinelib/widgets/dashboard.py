@@ -1,49 +1,88 @@
 """The whole page. A tab is built when it is first opened."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 
 from rooflinelib.analysis.budget import Budget
+from rooflinelib.scenario import Scenario
 from rooflinelib.widgets.budget_panel import BudgetPanel
+from rooflinelib.widgets.compare_panel import ComparePanel
 from rooflinelib.widgets.controls import box
 from rooflinelib.widgets.fft_panel import FftPanel
 from rooflinelib.widgets.page import Page
-from rooflinelib.widgets.panel import Panel
 from rooflinelib.widgets.pipeline_panel import PipelinePanel
+from rooflinelib.widgets.sweep_panel import SweepPanel
+from rooflinelib.widgets.work_source import SOURCE_TABS, tab_for
+
+if TYPE_CHECKING:
+    from rooflinelib.comparison.ranking import Comparison
+
+_FOLLOWERS = ("Compare", "Sweep")
+_TITLES = (*SOURCE_TABS, *_FOLLOWERS, "Multi-GPU FFT")
 
 
 class Dashboard(widgets.Box):  # type: ignore[misc]
     """What `rooflinelib.dashboard` returns."""
 
-    def __init__(self, start: Budget | None) -> None:
-        scenario = start.scenario if start else None
-        single = start is None or bool(start.single_roof and not start.step.stage.in_place)
-        makers: dict[str, Callable[[], Panel]] = {
-            "Budget": lambda: BudgetPanel(scenario if single else None),
-            "Pipeline": lambda: PipelinePanel(None if single else scenario),
-            "Multi-GPU FFT": FftPanel,
-        }
-        self._makers = list(makers.values())
-        self._panels: dict[int, Panel] = {}
-        holders = [box("rl-column") for _ in makers]
-        self._tabs = widgets.Tab(holders, titles=list(makers), selected_index=0 if single else 1)
-        self._tabs.observe(lambda _: self._open(), "selected_index")
+    def __init__(self, start: "Budget | Comparison | None") -> None:
+        self._panels: dict[str, Any] = {}
+        self._source: str | None = None  # the tab of the work that was last looked at
+        title = (
+            "Budget"
+            if start is None
+            else tab_for(start)
+            if isinstance(start, Budget)
+            else "Compare"
+        )
+        holders = [box("rl-column") for _ in _TITLES]
+        self._tabs = widgets.Tab(holders, titles=_TITLES, selected_index=_TITLES.index(title))
         super().__init__([Page(), self._tabs], _dom_classes=("rl-panel",))
-        self._open()
+        if isinstance(start, Budget):
+            self._panel(title, start.scenario)
+        elif start:
+            self._panel(title).load(start)
+        self._opened()
+        self._tabs.observe(lambda _: self._opened(), "selected_index")
 
     @property
     def result(self) -> Any:
         """The open tab's result: the last good one while a control holds a bad value."""
-        return self._open().result
+        return self._panel(self._title).result
 
-    def _open(self) -> Panel:
-        index = self._tabs.selected_index or 0
-        if index not in self._panels:
-            self._panels[index] = self._makers[index]()
-            self._tabs.children[index].children = [self._panels[index].widget]
-        return self._panels[index]
+    @property
+    def _title(self) -> str:
+        return str(_TITLES[self._tabs.selected_index or 0])
+
+    def _panel(self, title: str, start: Scenario | None = None) -> Any:
+        if title not in self._panels:
+            self._panels[title] = {
+                "Budget": lambda: BudgetPanel(start),
+                "Pipeline": lambda: PipelinePanel(start),
+                "Compare": lambda: ComparePanel(self._scenario_of, self._open_result),
+                "Sweep": lambda: SweepPanel(self._scenario_of),
+                "Multi-GPU FFT": FftPanel,
+            }[title]()
+        return self._panels[title]
+
+    def _opened(self) -> None:
+        title = self._title
+        panel = self._panel(title)
+        if title in SOURCE_TABS:
+            self._source = title
+        elif title in _FOLLOWERS and (self._source or not panel.result):
+            panel.source.follow(self._source or "Compare")
+        self._tabs.children[_TITLES.index(title)].children = [panel.widget]
+
+    def _scenario_of(self, title: str) -> Scenario | None:
+        result = self._panel(title).result
+        return result.scenario if result else None
+
+    def _open_result(self, result: Budget) -> None:
+        title = tab_for(result)
+        self._panel(title).open(result.scenario, result.device.name)
+        self._panels["Compare"].source.remember(title)
+        self._tabs.selected_index = _TITLES.index(title)
 
     def __repr__(self) -> str:
         return "<rooflinelib dashboard: run this cell in JupyterLab to see it>"

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from functools import partial
 from html import escape
@@ -65,7 +65,7 @@ class DeviceForm:
             *(c for c in (self.engine, self.precision) if c.name in choices),
         ]
         self.controls: list[Control] = [*menus, *self.fields.values()]
-        skipped = [_skipped(error) for error in broken.values()]
+        skipped = [skipped_profile(error) for error in broken.values()]
         self.widget = box("rl-group", *(c.widget for c in menus), self._editor, *skipped)
 
     def default_device(self, wanted: str) -> str:
@@ -97,6 +97,12 @@ class DeviceForm:
         self.precision.set(precision, {name: name for name in PRECISIONS})
         self._wanted_engine = engine
         self._select(key, mode)
+
+    def use_precision(self, precision: str) -> None:
+        """Where another form chooses it."""
+        if precision != self.precision.value:
+            self.precision.set(precision)
+            self._fill_fields()
 
     def read(self) -> tuple[str | Device, str | None]:
         """A scenario's device and mode."""
@@ -131,14 +137,10 @@ class DeviceForm:
         self._fill_fields()
 
     def _labels(self) -> dict[str, str]:
-        names = Counter(device.name for device in self.devices.values())
-        labels = {
-            key: device.name + (f" [{key.rpartition('/')[2]}]" if names[device.name] > 1 else "")
-            for key, device in self.devices.items()
-        }
-        order = sorted(labels, key=lambda key: (not key.startswith("/"), labels[key].lower()))
-        custom = {_CUSTOM: f"Custom (from {labels[self._edits.key]})"} if self._edits else {}
-        return custom | {key: labels[key] for key in order}
+        labels = device_labels(self.devices)
+        return (
+            {_CUSTOM: f"Custom (from {labels[self._edits.key]})"} if self._edits else {}
+        ) | labels
 
     def _list_engines(self) -> None:
         """Offer the engines that have a peak, and keep the user's choice if it is among them."""
@@ -207,13 +209,24 @@ class DeviceForm:
         return device.name, profile_bytes(device)
 
 
+def device_labels(devices: Mapping[str, Device]) -> dict[str, str]:
+    """In a menu's order. Devices of one name are told apart by their keys."""
+    names = Counter(device.name for device in devices.values())
+    labels = {
+        key: device.name + (f" [{key.rpartition('/')[2]}]" if names[device.name] > 1 else "")
+        for key, device in devices.items()
+    }
+    order = sorted(labels, key=lambda key: (not key.startswith("/"), labels[key].lower()))
+    return {key: labels[key] for key in order}
+
+
 def _mode_label(device: Device, name: str) -> str:
     power = device.modes[name].power
     watts = f"{plain(power.value)}W" if power else ""
     return name if watts in name else f"{name} ({watts})"
 
 
-def _skipped(error: InputError) -> object:
+def skipped_profile(error: InputError) -> object:
     """By its file name alone: a visitor has no business with the host's folders."""
     text = str(error).replace(f"{user_folder()}{os.sep}", "")
     return widgets.HTML(f"Skipped {escape(text)}", _dom_classes=("rl-message",))

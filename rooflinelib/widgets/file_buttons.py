@@ -28,22 +28,27 @@ class _Buttons(anywidget.AnyWidget):
 
 
 class FileButtons(Control):
-    """`on_upload` gets content and a name; `to_download` gives a title and TOML content."""
+    """`on_upload` gets content and a name; `to_download` gives a title and content.
+
+    A download has the first suffix in `accept`.
+    """
 
     def __init__(
         self,
         noun: str,
         accept: str,
-        on_upload: Callable[[bytes, str], None],
+        on_upload: Callable[[bytes, str], None] | None,
         to_download: Callable[[], tuple[str, bytes]] | None = None,
         limit: int = files.MAX_BYTES,
     ) -> None:
         self._on_upload, self._to_download, self._limit = on_upload, to_download, limit
         self._content = bytearray()
         download = f"Download {noun}" if to_download else ""
-        self._buttons = _Buttons(accept=accept, upload=f"Upload {noun}", download=download)
+        upload = f"Upload {noun}" if on_upload else ""
+        self._buttons = _Buttons(accept=accept, upload=upload, download=download)
+        self._suffix = accept.split(",")[0]
         self._buttons.on_msg(self._answer)
-        super().__init__(f"{noun.lower()}_file", f"Upload {noun}", lambda _: None, self._buttons)
+        super().__init__(f"{noun.lower()}_file", upload or download, lambda _: None, self._buttons)
 
     def _answer(self, _: object, message: Any, buffers: list[memoryview]) -> None:
         self.complain("")
@@ -57,7 +62,7 @@ class FileButtons(Control):
                 case {"kind": "download"}, _ if self._to_download:
                     title, content = self._to_download()
                     stem = "-".join(re.findall(r"[a-z0-9]+", title.lower())) or "download"
-                    self._buttons.send({"kind": "file", "name": f"{stem}.toml"}, [content])
+                    self._buttons.send({"kind": "file", "name": stem + self._suffix}, [content])
         except InputError as error:
             self.complain(str(error))
         finally:
@@ -72,5 +77,6 @@ class FileButtons(Control):
         if len(content) < size and len(chunk):
             self._content = content
             return True
-        self._on_upload(bytes(content), name)
+        if self._on_upload:
+            self._on_upload(bytes(content), name)
         return False

@@ -4,7 +4,6 @@ from typing import Any
 
 from rooflinelib.analysis.budget import Budget, check_results
 from rooflinelib.plots.roofline import X_START, RooflineChart
-from rooflinelib.plots.theme import DARK, LIGHT
 from rooflinelib.widgets.bridge import BokehView
 
 
@@ -12,11 +11,8 @@ class LivePlot(BokehView):
     """What `rooflinelib.plot` returns."""
 
     def __init__(self) -> None:
-        self._chart = chart = RooflineChart()
-        super().__init__(
-            chart.figure,
-            lambda width, height, dark: chart.set_view(width, height, DARK if dark else LIGHT),
-        )
+        self._chart = RooflineChart()
+        super().__init__(self._chart, "Roofline")
 
     def show(
         self, result: Budget, *pinned: Budget, x_start: Any = None, hold_axes: bool = True

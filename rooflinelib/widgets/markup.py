@@ -14,12 +14,15 @@ from rooflinelib.units import prefixed, ratio
 
 
 def verdict(result: Budget) -> str:
-    status, rest = explain.verdict(result)
-    kind, sign = ("rl-fits", "✓") if result.fits else ("rl-fails", "✗")
+    return status(*explain.verdict(result), result.fits)
+
+
+def status(words: str, rest: str, good: bool) -> str:
+    kind, sign = ("rl-fits", "✓") if good else ("rl-fails", "✗")
     rest = re.sub(r"\w+-bound", r'<span class="rl-limit">\g<0></span>', escape(rest))
     return (
         f'<p class="{kind}" role="status"><span aria-hidden="true">{sign}</span>'
-        f"<span><b>{status}</b> {rest}</span></p>"
+        f"<span><b>{escape(words)}</b> {rest}</span></p>"
     )
 
 

@@ -4,13 +4,12 @@ from contextlib import suppress
 
 import ipywidgets as widgets
 
-from rooflinelib import files
 from rooflinelib.analysis import editing, explain, printout
 from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.machine import machine_for
 from rooflinelib.errors import InputError, StageError
 from rooflinelib.scenario import FPS, MOST_STAGES, SCENARIO_OPTIONS, Scenario, Stage
-from rooflinelib.scenario_file import load_scenario, parse_scenario, scenario_bytes
+from rooflinelib.scenario_file import parse_scenario, scenario_bytes, shipped_scenarios
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.advice_view import AdviceView
 from rooflinelib.widgets.controls import Choice, Control, Number, box, read_all, toggle_class
@@ -32,7 +31,7 @@ class PipelinePanel(Panel):
         self._stages: tuple[Stage, ...] = ()
         self._selected = 0
         self._name: str | None = None
-        self._examples = _examples()
+        self._examples = shipped_scenarios()
         self._example = Choice("example", "Example", self._example_picked)
         self._hardware = DeviceForm(self.update, choices=())
         self._host = HostForm(self.update, self._hardware.devices)
@@ -95,7 +94,7 @@ class PipelinePanel(Panel):
         self._editor.load(stages[self._selected], offered, first=not self._selected)
         self.update()
 
-    def _open(self, scenario: Scenario, name: str) -> None:
+    def open(self, scenario: Scenario, name: str) -> None:
         if scenario.device:
             machine_for(self._hardware.find(scenario.device), scenario.mode, None)
         self._files.complain("")
@@ -107,10 +106,10 @@ class PipelinePanel(Panel):
         name = self._example.value
         self._example.set("")
         if name:
-            self._open(self._examples[name], name)
+            self.open(self._examples[name], name)
 
     def _uploaded(self, content: bytes, file_name: str) -> None:
-        self._open(parse_scenario(content, file_name, None), file_name)
+        self.open(parse_scenario(content, file_name, None), file_name)
 
     def _as_file(self) -> tuple[str, bytes]:
         """What the controls hold, even if the device cannot run it."""
@@ -199,17 +198,6 @@ class PipelinePanel(Panel):
         for detail in self._details:
             detail.show(result)
         self.result = result
-
-
-def _examples() -> dict[str, Scenario]:
-    """The shipped scenarios, longest first. The folder also holds a profile."""
-    found = []
-    for path in sorted(files.shipped("examples").glob("*.toml")):
-        with suppress(InputError):
-            found.append(load_scenario(path))
-    return {
-        scenario.name or "": scenario for scenario in sorted(found, key=lambda s: -len(s.stages))
-    }
 
 
 def _stage_table(result: Budget) -> str:

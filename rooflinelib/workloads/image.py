@@ -25,6 +25,11 @@ def _per_sample(ops: int, frame: Frame, integer: bool = False) -> Cost:
     return frame_cost(frame, ops=total, ops_formula=f"{ops} * {SAMPLES}", integer=integer)
 
 
+def _smaller(first: int, second: int) -> int:
+    """Unlike `min`, it takes the arrays of a sweep."""
+    return first * (first <= second) + second * (second < first)
+
+
 def _interpolation(method: str) -> int:
     """Operations per output sample."""
     return 0 if method == "nearest" else 2 * _TAPS[method]
@@ -87,7 +92,7 @@ def resize(
 ) -> Cost:
     """One multiply-add per tap and output sample, and none for the nearest neighbour. An input
     pixel is read once if a tap touches it, so a strong reduction reads only part of the frame."""
-    read = min(width * height, _TAPS[method] * to_width * to_height)
+    read = _smaller(width * height, _TAPS[method] * to_width * to_height)
     return frame_cost(
         (width, height, bpp, channels),
         (to_width, to_height, bpp, channels),
@@ -96,7 +101,7 @@ def resize(
         ops_formula=f"{_interpolation(method)} * to_width * to_height * channels",
         bytes_formula="(pixels_read + to_width * to_height) * bpp / 8",
         symbols={"pixels_read": read},
-        pixels=max(width * height, to_width * to_height),
+        pixels=-_smaller(-width * height, -to_width * to_height),
     )
 
 

@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -83,3 +85,46 @@ def test_the_multi_gpu_fft(page):
     }
     control(page, "csv_file").locator("input").set_input_files(table)
     shown(page, "rl-verdict").to_contain_text("took 3.5 s")
+
+
+def downloaded_rows(page):
+    with page.expect_download() as download:
+        press(page, "Download CSV")
+    return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+
+
+def test_a_tapped_candidate_opens_in_the_budget(page):
+    open_tab(page, "Compare")
+    wait_for_paint(page, "Pareto front")
+    pick(page, "source", "Example: Threshold filter")
+    press(page, "Cheapest")
+    shown(page, "rl-verdict").to_contain_text("Cheapest that fits: Raspberry Pi 4")
+    assert downloaded_rows(page)[0]["price"] == "35.0"
+
+    # Between 0.01 and 100 ms, and 10 and 10000 USD, the Thor is at 0.069 ms and 3499 USD.
+    chart = page.get_by_role("img", name="Pareto chart")
+    size = chart.bounding_box()
+    across, up = np.log10(0.0691 / 0.01) / 4, np.log10(3499 / 10) / 3
+    point = {"x": 68 + across * (size["width"] - 86), "y": 47 + (1 - up) * (size["height"] - 95)}
+    chart.hover(position=point)
+    expect(page.locator(".bk-tooltip-content")).to_contain_text("Jetson AGX Thor")
+    chart.click(position=point)
+    row = page.locator(".rl-candidates [aria-current]")
+    expect(row).to_contain_text("Jetson AGX Thor")
+    expect(row).to_be_in_viewport()
+    wait_for_paint(page, "C: AGX Thor")
+    press(page, "Open in Budget")
+    wait_for_paint(page, "Ideal bound on Jetson AGX Thor")
+
+
+def test_a_sweep_is_drawn_and_downloaded(page):
+    open_tab(page, "Sweep")
+    wait_for_paint(page, "Fits at 108 of 112 points")
+    pick(page, "up", "Nothing: draw a curve")
+    type_into(page, "across_values", "97, 99")
+    wait_for_paint(page, "Fits at 1 of 2 points")
+    shown(page, "rl-outputs").to_contain_text("97 × 97")
+    assert [(row["kernel"], row["fits"]) for row in downloaded_rows(page)] == [
+        ("97", "True"),
+        ("99", "False"),
+    ]

@@ -114,3 +114,21 @@ def test_multi_gpu_fft(run):
     assert document["ops"] == 5 * 2**24 * 24
     assert (document["wall_time"], document["summed_time"]) == pytest.approx((0.1134, 0.0264))
     assert "a common mistake" in run("multi-gpu-fft n=4096 gpus=4 --device nvidia-h100")[1]
+
+
+def test_compare(run):
+    line = "compare threshold-filter.toml --class mobile --device my-board.toml --goal cheapest"
+    status, _, err = run(line)
+    assert (status, err.partition(":")[0]) == (2, "--class")
+    line = "compare threshold --device my-board.toml --device allwinner-a20 --goal cheapest"
+    status, out, _ = run(f"{line} --price my-board=50EUR --rate EUR=2 --basis bound --json")
+    best, *rest = json.loads(out)["candidates"]
+    assert {"device", "engine", "mode", "fits", "max_fps", "energy", "price", "pareto"} <= set(best)
+    assert (status, best["device"], best["price"], best["energy"]) == (0, "my-board", 100, None)
+    assert [one["price"] for one in rest] == [100, 200]
+    assert run(f"{line} --all")[1].count("\n  My board") == 2
+
+
+def test_compare_is_done_even_if_nothing_fits(run):
+    status, out, _ = run("compare custom ops=1e18")
+    assert (status, out.partition(":")[0]) == (0, "Nothing fits")

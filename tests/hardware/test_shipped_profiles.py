@@ -25,6 +25,7 @@ def test_magnitudes(device):
     bandwidth = device.memory.bandwidth.value
     assert 1e9 < bandwidth < 1e13
     limits = {"Hz": (1e8, 6.5e9), "W": (0.1, 1500), "USD": (5, 1e5), "pixel/s": (1e7, 2e10)}
+    limits |= {"EUR": limits["USD"], "J": (1e-13, 1e-9)}
     for key, figure, unit in entries(device):
         if unit in limits:
             assert limits[unit][0] <= figure.value <= limits[unit][1], key
@@ -95,7 +96,9 @@ def test_peaks_and_bandwidths_match_the_fact_sheet(fact_sheet):
         assert figure.origin == "unverified" or row["basis"] != "recalled", row
         checked += 1
     assert checked > 150
-    assert devices.keys() <= {row["device"] for row in fact_sheet("devices.csv")}
+    # The energy tests check the two that come from Choi and others.
+    unlisted = devices.keys() - {row["device"] for row in fact_sheet("devices.csv")}
+    assert unlisted == {"GeForce GTX 580", "Intel Core i7-950"}
 
 
 def test_power_modes_match_the_fact_sheet(fact_sheet):

@@ -18,8 +18,11 @@ class User:
     def __init__(self, start=None, tab=None):
         self.panel = rl.dashboard(start)
         if tab:
-            tabs = self.first(self.panel, widgets.Tab)
-            tabs.selected_index = tabs.titles.index(tab)
+            self.go(tab)
+
+    def go(self, tab):
+        tabs = self.first(self.panel, widgets.Tab)
+        tabs.selected_index = tabs.titles.index(tab)
 
     def first(self, root, kind):
         return next(w for w in within(root) if isinstance(w, kind))

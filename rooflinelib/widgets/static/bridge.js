@@ -64,7 +64,11 @@ function render({ model, el }) {
   el.classList.add("rl-plot");
   const canvas = el.appendChild(document.createElement("div"));
   canvas.setAttribute("role", "img");
-  canvas.setAttribute("aria-label", "Roofline chart");
+  canvas.setAttribute("aria-label", `${model.get("title")} chart`);
+  canvas.onclick = ({ clientX, clientY }) => {
+    const { left, top } = canvas.getBoundingClientRect();
+    model.send({ kind: "tap", x: Math.round(clientX - left), y: Math.round(clientY - top) });
+  };
   const save = el.appendChild(document.createElement("button"));
   save.textContent = "Save PNG";
   save.hidden = true;
@@ -116,7 +120,7 @@ function render({ model, el }) {
   save.onclick = async () => {
     const link = document.createElement("a");
     link.href = URL.createObjectURL(await picture(doc, canvas.clientWidth, canvas.clientHeight));
-    link.download = "roofline.png";
+    link.download = `${model.get("title").toLowerCase()}.png`;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   };

@@ -1,10 +1,19 @@
 // The browser's half of clickable.py.
 
 function render({ model, el }) {
+  let current;
   const draw = () => {
     const focused = el.contains(document.activeElement) && document.activeElement.dataset.action;
     el.innerHTML = model.get("value");
     if (focused) el.querySelector(`[data-action="${focused}"]`)?.focus({ preventScroll: true });
+    // A row that was selected elsewhere is brought into the list's view, but the page stays put.
+    const row = el.querySelector("[aria-current]");
+    const action = row?.querySelector("[data-action]").dataset.action;
+    if (row && action !== current) {
+      const [box, list] = [row, el].map((part) => part.getBoundingClientRect());
+      if (box.top < list.top || box.bottom > list.bottom) el.scrollTop += box.top - list.top - list.height / 2;
+    }
+    current = action;
   };
   el.onclick = ({ target }) => {
     const action = target.closest("[data-action]")?.dataset.action;

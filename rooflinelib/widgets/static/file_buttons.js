@@ -45,7 +45,7 @@ function render({ model, el }) {
     if (message.kind !== "file" || !asked) return;
     asked = false;
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob(buffers, { type: "application/toml" }));
+    link.href = URL.createObjectURL(new Blob(buffers, { type: "application/octet-stream" }));
     link.download = message.name;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);

@@ -1,0 +1,123 @@
+"""The ways to put a scenario's stages on one machine's engines."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from rooflinelib.analysis.budget import Budget
+from rooflinelib.analysis.machine import Machine
+from rooflinelib.analysis.steps import NOTHING, Values, kernel_on, offered_after, refusal_of
+from rooflinelib.errors import InputError
+from rooflinelib.scenario import Scenario, Stage, altered
+
+
+class Kernel(NamedTuple):
+    """Stages that are fused, and so move together, and what the stages before them offer."""
+
+    stages: tuple[Stage, ...]
+    offered: Values
+
+
+class _Option(NamedTuple):
+    time: float
+    compute_time: float
+    memory_time: float
+    engine: str
+    stages: tuple[Stage, ...]
+
+
+def kernels_of(stages: Sequence[Stage]) -> list[Kernel]:
+    kernels: list[Kernel] = []
+    offered = NOTHING
+    for stage in stages:
+        if stage.fused and kernels:
+            kernels[-1] = kernels[-1]._replace(stages=(*kernels[-1].stages, stage))
+        else:
+            kernels.append(Kernel((stage,), offered))
+        offered = offered_after(stage, offered)
+    return kernels
+
+
+def placements(
+    scenario: Scenario, kernels: Sequence[Kernel], machine: Machine, kind: str | None, home: bool
+) -> list[Budget]:
+    """One for each engine that can run a single stage, or one for a whole pipeline.
+
+    `kind` keeps general work to one kind of engine. At `home`, on the scenario's own device and in
+    its own mode, its typed-in rates hold and its own placement stands unless ours is faster.
+    """
+    options = [_options(kernel, machine, scenario.streams, kind, home) for kernel in kernels]
+
+    def result(chosen: Sequence[_Option]) -> Budget:
+        stages = tuple(stage for option in chosen for stage in option.stages)
+        return Budget.of(altered(scenario, stages=stages), machine)
+
+    if len(scenario.stages) == 1:
+        return [result([option]) for option in options[0]]
+    found = [result(_greedy(options))]
+    with suppress(InputError):
+        found += [Budget.of(scenario, machine)] if home and not kind else []
+    return [min(reversed(found), key=lambda one: one.bound_time)]
+
+
+def _options(
+    kernel: Kernel, machine: Machine, streams: int, kind: str | None, home: bool
+) -> list[_Option]:
+    device, first = machine.device, kernel.stages[0]
+    traits, bandwidth = first.definition.traits, device.memory.bandwidth.value
+    if traits.timed:  # It was measured on one engine, and says nothing about the others.
+        seconds = (first.definition.defaults | dict(first.parameters))["seconds"] / first.every
+        return [_Option(seconds, seconds, 0, machine.engine_for(first), kernel.stages)]
+    options = []
+    for engine in device.engines:
+        # Work on a host would be free, as its price and power are not the card's.
+        hosted = machine.host and device.on_host(engine)
+        if hosted or (kind and traits.general and device.kind_of(engine) != kind):
+            continue
+        rated = home and first.pixel_rate and machine.engine_for(first) == engine
+        stages = tuple(
+            altered(stage, engine=engine, pixel_rate=stage.pixel_rate if rated else None)
+            for stage in kernel.stages
+        )
+        if steps := kernel_on(machine, stages, kernel.offered, streams):
+            sums = map(sum, zip(*((s.time, s.compute_time, s.bytes) for s in steps), strict=True))
+            time, compute, moved = (total / first.every for total in sums)
+            options.append(_Option(time, compute, moved / bandwidth, engine, stages))
+    if not options:
+        raise _why_not(kernel, machine, kind)
+    return sorted(options, key=lambda option: option[:2])
+
+
+def _greedy(options: Sequence[Sequence[_Option]]) -> list[_Option]:
+    """Heaviest first, each where it finishes soonest.
+
+    Nothing finishes before the shared memory has moved all the data, so until then a kernel stays
+    on its fastest engine.
+    """
+    floor = sum(choices[0].memory_time for choices in options) * (1 + 1e-9)
+    busy: dict[str, float] = defaultdict(float)
+    chosen = {}
+    # Those with no choice go first, as their load is there whatever the others do.
+    for index in sorted(
+        range(len(options)), key=lambda n: (len(options[n]) > 1, -options[n][0].time)
+    ):
+        best = chosen[index] = min(
+            options[index], key=lambda o: max(floor, busy[o.engine] + o.time)
+        )
+        busy[best.engine] += best.time
+    return [chosen[index] for index in range(len(options))]
+
+
+def _why_not(kernel: Kernel, machine: Machine, kind: str | None) -> InputError:
+    device, first = machine.device, kernel.stages[0]
+    engine = None
+    if kind and first.definition.traits.general:
+        engine = device.first_of_kind(kind)
+        if not engine or (machine.host and device.on_host(engine)):
+            return InputError("engine", f"{device.name} has no {kind}", "Choose another kind")
+    for stage in kernel.stages:
+        alone = altered(stage, engine=engine, pixel_rate=None)
+        if error := refusal_of(machine, alone, kernel.offered):
+            return error
+    return InputError("fused", f"no engine of {device.name} runs all that is fused", "Turn it off")

@@ -1,0 +1,167 @@
+"""Evaluate a scenario on many devices, and rank them."""
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from rooflinelib.analysis import editing, printout
+from rooflinelib.analysis.machine import Machine, machine_for
+from rooflinelib.analysis.steps import check_work
+from rooflinelib.comparison import table, words
+from rooflinelib.comparison.candidate import Candidate, candidate
+from rooflinelib.comparison.constraints import Miss, check_constraints, miss_of
+from rooflinelib.comparison.costs import COSTS, ORDER, front
+from rooflinelib.comparison.placement import kernels_of, placements
+from rooflinelib.comparison.terms import Terms
+from rooflinelib.errors import InputError
+from rooflinelib.hardware.device import Device
+from rooflinelib.hardware.modes import mode_named
+from rooflinelib.scenario import Scenario, altered
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison:
+    """What `rooflinelib.compare` returns. `candidates` meet the constraints, best first."""
+
+    scenario: Scenario
+    terms: Terms
+    references: Mapping[str, str | Device]
+    candidates: list[Candidate]
+    excluded: list[tuple[Candidate, Miss]]  # over the limit on price or power
+    skipped: Mapping[str, InputError]  # the devices that cannot run the work, by id
+
+    @cached_property
+    def best_by_device(self) -> list[Candidate]:
+        first: dict[str, Candidate] = {}
+        return [one for one in self.candidates if first.setdefault(one.device, one) is one]
+
+    @cached_property
+    def contenders(self) -> list[Candidate]:
+        """Each device's best, if it fits and its cost on the goal is known."""
+        cost = COSTS[ORDER[self.terms.goal][0]]
+        return [one for one in self.best_by_device if one.fits and cost.of(one) is not None]
+
+    @property
+    def winner(self) -> Candidate | None:
+        return next(iter(self.contenders), None)
+
+    @property
+    def runner_up(self) -> Candidate | None:
+        """The best on another device than the winner's."""
+        return next(iter(self.contenders[1:]), None)
+
+    @property
+    def peers(self) -> list[Candidate]:
+        """Those that fit; or if none does, those that come as near as any."""
+        return [one for one in self.candidates if one.tier == self.candidates[0].tier]
+
+    @property
+    def verdict(self) -> str:
+        return " ".join(words.verdict(self))
+
+    @property
+    def notes(self) -> list[str]:
+        return words.notes(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `roofline compare --json` prints."""
+        return {
+            "goal": self.terms.goal,
+            "basis": "bound",
+            "winner": self.winner.device if self.winner else None,
+            "verdict": self.verdict,
+            "notes": self.notes,
+            "candidates": [one.to_dict() for one in self.candidates],
+            "skipped": [{"device": key, "reason": e.fault} for key, e in self.skipped.items()],
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame([one.to_dict() for one in self.candidates])
+
+    def parts(self, every: bool = False) -> list[str | printout.Table]:
+        rows = self.candidates if every else self.best_by_device
+        return [self.verdict, table.text_rows(rows, self.terms), "\n".join(self.notes)]
+
+    def __repr__(self) -> str:
+        return printout.joined_text(self.parts())
+
+    def _repr_html_(self) -> str:
+        return printout.joined_html(self.parts())
+
+
+def compare(
+    scenario: Scenario,
+    references: Mapping[str, str | Device],
+    terms: Terms,
+    find: Callable[[str], Device],
+) -> Comparison:
+    """`references` are the devices to compare, by name: each a `Device`, or an id for `find`."""
+
+    def device_of(given: str | Device | None) -> Device | None:
+        return find(given) if isinstance(given, str) else given
+
+    devices = {key: find(ref) if isinstance(ref, str) else ref for key, ref in references.items()}
+    home, host = device_of(scenario.device), device_of(scenario.host)
+    check_work(scenario.stages)
+    admitted = check_constraints(devices, terms)
+    scenario = altered(scenario, stages=editing.following(scenario.stages, always=False))
+    kernels, own = kernels_of(scenario.stages), _own_machine(scenario, home, host)
+    found: list[Candidate] = []
+    excluded: list[tuple[Candidate, Miss]] = []
+    skipped: dict[str, InputError] = {}
+    for key, device in admitted.items():
+        before = len(found) + len(excluded)
+        for mode in device.modes or [None]:
+            there = altered(scenario, device=references[key], mode=mode)
+            try:
+                machine = machine_for(device, mode, host)
+                results = placements(there, kernels, machine, terms.engine, machine is own)
+            except InputError as error:
+                skipped.setdefault(key, error)
+                continue
+            for one in (candidate(key, result, terms) for result in results):
+                if miss := miss_of(one.cost, one.power_budget, key, terms):
+                    excluded.append((one, miss))
+                else:
+                    found.append(one)
+        if len(found) + len(excluded) > before:
+            skipped.pop(key, None)
+    if not found:
+        raise _nothing_runs(skipped, bool(excluded))
+    found.sort(key=lambda one: _rank(one, terms.goal))
+    excluded.sort(key=lambda pair: (pair[0].tier, pair[1].factor, _rank(pair[0], terms.goal)))
+    result = Comparison(scenario, terms, references, found, excluded, skipped)
+    for one in front(result.peers, ORDER["fastest"]):
+        one.pareto = True
+    return result
+
+
+def _rank(one: Candidate, goal: str) -> tuple[float, ...]:
+    """Among those that cannot do the work in any number, the nearest miss is first."""
+    if over := one.result.overflow if one.tier == 3 else None:
+        return one.tier, over.bytes / over.capacity.value if over.capacity else math.inf
+    costs = ORDER["fastest" if one.tier == 2 else goal]
+    return one.tier, *(COSTS[cost].order(one) for cost in costs), one.result.step.compute_time
+
+
+def _own_machine(scenario: Scenario, home: Device | None, host: Device | None) -> Machine | None:
+    with suppress(InputError):
+        return machine_for(home, mode_named(home, scenario.mode), host) if home else None
+    return None
+
+
+def _nothing_runs(skipped: Mapping[str, InputError], limited: bool) -> InputError:
+    error = next(iter(skipped.values()), None)
+    if error and len({each.fault for each in skipped.values()}) == 1 and not limited:
+        return error
+    fault = f"none {'within the limits ' * limited}can run this work"
+    fault += f"; for one, {error.fault}" if error else ""
+    return InputError("devices", fault, "Compare more devices, or change the work")

@@ -1,0 +1,80 @@
+"""The roofs of several devices over the same work."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from rooflinelib.analysis.budget import Budget
+from rooflinelib.analysis.explain import op_unit
+from rooflinelib.analysis.steps import Step
+from rooflinelib.plots.frame import Frame, Span
+from rooflinelib.plots.labels import Point
+from rooflinelib.plots.sketch import (
+    GIGA,
+    Mark,
+    Sketch,
+    around,
+    intensity_text,
+    ranges_for,
+    rate_text,
+    roof_text,
+)
+from rooflinelib.plots.theme import Theme
+
+
+def roofed_step(result: Budget) -> Step:
+    """The heaviest stage of the busiest engine, or if that has no roof, the heaviest that has."""
+    if result.step.roof:
+        return result.step
+    return max(result.steps, key=lambda step: bool(step.roof) * step.time / step.stage.every)
+
+
+def _demand(result: Budget) -> Point | None:
+    step = roofed_step(result)
+    return (step.intensity, step.ops / step.stage.every * result.demand) if step.ops else None
+
+
+def ranges(results: Sequence[Budget]) -> tuple[Span, Span]:
+    roofs = [step.roof for step in map(roofed_step, results) if step.roof]
+    return ranges_for(roofs, filter(None, map(_demand, results)))
+
+
+class OverlayScene(Sketch):
+    """Each named result's roof has a letter and a colour, in the order given."""
+
+    def __init__(self, named: Sequence[tuple[str, Budget]], frame: Frame, theme: Theme) -> None:
+        super().__init__(frame, theme)
+        roofs, points, unroofed = [], {}, []
+        for letter, color, (name, result) in zip(ascii_uppercase, theme.pins, named, strict=False):
+            roof, op = roofed_step(result).roof, op_unit(roofed_step(result))
+            if not roof:
+                unroofed.append(letter)
+                continue
+            roofs.append((roof, f"{letter}: {name}", color))
+            self._roof(roof, f"{name}: {roof_text(roof, op)}", color, 2, "solid")
+            self._placer.place_in_margin(letter, color, self._corners(roof)[2])
+            if demand := _demand(result):
+                points[demand] = result
+        marked = [(self._demand(*demand, result), result) for demand, result in points.items()]
+        for point, result in marked:
+            text = roofed_step(result).stage.title if len(result.steps) > 1 else "demand"
+            self._placer.place(text, theme.text, around(point), style="bold", optional=True)
+        for roof, text, color in roofs:
+            _, ridge, end = self._corners(roof)
+            spots = [(end, "nw"), (end, "sw"), (ridge, "ne"), (ridge, "nw"), (ridge, "se")]
+            self._placer.place(text, color, spots, optional=True)
+        heading = "Rooflines"
+        if unroofed:
+            heading += f"; {', '.join(unroofed)}: no stage has a roof"
+        elif any(len(result.steps) > 1 for _, result in named):
+            heading += " over the heaviest stage"
+        self._heading([(heading, theme.text, "bold")])
+
+    def _demand(self, intensity: float, rate: float, result: Budget) -> Point:
+        x, marker, angle = self._symbol(intensity, True)
+        op, color = op_unit(roofed_step(result)), self._theme.text
+        about = (
+            f"Demand of {roofed_step(result).stage.title}",
+            rate_text(rate, op),
+            intensity_text(intensity, op),
+        )
+        return self._mark(Mark(x, rate / GIGA, marker, 10, color, color, *about, angle))

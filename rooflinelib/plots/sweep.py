@@ -1,0 +1,201 @@
+"""A sweep as a curve of the load, or as a map with the edge of what fits.
+
+An axis has one place for each swept value, so its coordinates are the values' indices.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from bokeh import models
+
+from rooflinelib.analysis import explain
+from rooflinelib.plots.chart import Chart, glyph_of, without_tex
+from rooflinelib.plots.frame import Frame
+from rooflinelib.plots.labels import Label, shortened, text_width
+from rooflinelib.plots.sketch import Line, Mark, Region, Sketch
+from rooflinelib.plots.theme import Theme
+from rooflinelib.sweeps.arrays import LIMITS
+from rooflinelib.sweeps.grid import Axis, Grid
+from rooflinelib.units import plain, ratio
+
+
+class Cell(NamedTuple):
+    x: float
+    y: float
+    color: str
+    alpha: float
+    about: str
+    rate: str
+
+
+class SweepChart(Chart):
+    linear = True
+    facts = "<b>@about</b><br>@rate"
+
+    def show(self, grid: Grid) -> None:
+        self._shown = grid
+        self._redraw(hold_axes=False)
+
+    def _add_layers(self) -> None:
+        glyph = glyph_of(models.Rect, x="x", y="y", fill_color="color", fill_alpha="alpha")
+        glyph.update(width=1, height=1, line_color=None)
+        cells = self._layer("cells", Cell, glyph)
+        self.figure.add_tools(models.HoverTool(renderers=[cells], tooltips=self.facts))
+        super()._add_layers()
+
+    def _redraw(self, hold_axes: bool) -> None:
+        grid: Grid = self._shown
+        across, *up = grid.axes
+        if up:
+            y, y_title = (-0.5, len(up[0].values) - 0.5), _title(up[0])
+        else:
+            powers = np.log10(grid.column("share"))
+            y = math.floor(min(powers.min() - 0.1, -1)), math.ceil(max(powers.max(), 0) + 0.1)
+            y_title = "Load on the busiest resource"
+        frame = self._framed((-0.5, len(across.values) - 0.5), y, 2, (_title(across), y_title))
+        widest = max(text_width(across.text(n)) for n in range(len(across.values)))
+        self._tick(0, _ticks(across, frame.width / (min(widest, 130) + 10), 130))
+        if up:
+            self._tick(1, _ticks(up[0], frame.height / 18, 130))
+        else:
+            every = math.ceil((y[1] - y[0]) / 12)
+            powers = [n for n in range(int(y[0]), int(y[1]) + 1) if n % every == 0]
+            self._tick(
+                1,
+                {
+                    n: f"{plain(10.0**n)}×" if n > 0 else f"{plain(10.0 ** (n + 2))}%"
+                    for n in powers
+                },
+            )
+        for _, lines in self._axes:
+            lines.visible = not up
+        self._draw((_Map if up else _Curve)(grid, frame, self._theme))
+
+    def _tick(self, dimension: int, labels: dict[int, str]) -> None:
+        axis = self._axes[dimension][0]
+        axis.ticker.ticks, axis.major_label_overrides = list(labels), labels
+
+
+def _title(axis: Axis) -> str:
+    unit = axis.knob.parameter.unit
+    return axis.knob.title + (f" ({unit})" if unit else "")
+
+
+def _ticks(axis: Axis, room: float, widest: float) -> dict[int, str]:
+    every = math.ceil(len(axis.values) / max(room, 1))
+    places = range(0, len(axis.values), every)
+    return {n: without_tex(shortened(axis.text(n), widest)) for n in places}
+
+
+def _place_of_now(axis: Axis) -> float | None:
+    """Where the result's own value lies along the axis."""
+    now = axis.knob.now
+    if not axis.numeric:
+        return axis.values.index(now) if now in axis.values else None
+    values = axis.values
+    if now is None or not values[0] <= now <= values[-1] or np.any(np.diff(values) <= 0):
+        return None
+    return float(np.interp(now, values, np.arange(len(values))))
+
+
+class _SweepSketch(Sketch):
+    def __init__(self, grid: Grid, frame: Frame, theme: Theme) -> None:
+        super().__init__(frame, theme)
+        self.cells: list[Cell] = []
+        self._grid, self._fits, self._shares = grid, grid.column("fits"), grid.column("share")
+        self._limits = grid.column("limit")
+        self._texts = [[a.text(n) for n in range(len(a.values))] for a in grid.axes]
+        key = self._fill()
+        count = f"Fits at {self._fits.sum()} of {self._fits.size} points. {key}"
+        where = f"Ideal bound on {explain.platform(grid.result)}"
+        self._heading([(where, theme.text, "bold"), (count, theme.muted, "normal")])
+
+    def _fill(self) -> str:
+        """Draw it, and say how to read it."""
+        raise NotImplementedError
+
+    def _about(self, *index: int) -> tuple[str, str]:
+        values = zip(self._grid.axes, self._texts, index, strict=True)
+        where = ", ".join(f"{axis.knob.name} {texts[n]}" for axis, texts, n in values)
+        limit = LIMITS[self._limits[index]]
+        if limit == "capacity":
+            return where, "does not fit in memory"
+        status = "fits" if self._fits[index] else "does not fit"
+        return where, f"{status}: {ratio(self._shares[index], 2, percent=True)} load, {limit}-bound"
+
+    def _now(self, x: float, y: float) -> None:
+        color = self._theme.text
+        about = "The present values", self._grid.result.verdict.partition(":")[0], ""
+        self.rings.append(Mark(x, y, "circle", 17, color, "#00000000", *about))
+
+
+class _Curve(_SweepSketch):
+    def _fill(self) -> str:
+        theme, result, (left, right) = self._theme, self._grid.result, self._frame.x
+        ys = np.log10(self._shares).tolist()
+        self.regions = [
+            Region([left, left, right, right], [0, *[self._frame.y[1]] * 2, 0], theme.fails)
+        ]
+        self.stems = [Line([left, right], [0, 0], theme.text, 2, "solid")]
+        if self._grid.axes[0].numeric or self._grid.axes[0].knob.preset:
+            self.stems.append(Line(list(range(len(ys))), ys, theme.roof, 2, "solid"))
+        for n, y in enumerate(ys):
+            color, marker, angle = (
+                (theme.fits, "circle", 0.0) if self._fits[n] else (theme.fails, "plus", math.pi / 4)
+            )
+            self._mark(Mark(n, y, marker, 8, color, color, *self._about(n), "", angle))
+        for text, color, side in (("does not fit", theme.fails, "n"), ("fits", theme.fits, "s")):
+            self._placer.place(
+                text, color, [((left, 0), f"{side}e"), ((right, 0), f"{side}w")], style="bold"
+            )
+        if (x := _place_of_now(self._grid.axes[0])) is not None:
+            self._now(x, math.log10(result.share(result.busiest.time)))
+        return "A cross does not fit; the ring is the present value."
+
+
+class _Map(_SweepSketch):
+    def _fill(self) -> str:
+        theme, (columns, rows) = self._theme, self._fits.shape
+        roomy = self._frame.width / columns >= 40 and self._frame.height / rows >= 16
+        for x, y in np.ndindex(columns, rows):
+            share, fits = float(self._shares[x, y]), self._fits[x, y]
+            full = LIMITS[self._limits[x, y]] == "capacity"
+            alpha = 0.1 + 0.4 * (1 if full else round(min(1, abs(math.log10(share)) / 2), 2))
+            self.cells.append(
+                Cell(x, y, theme.fits if fits else theme.fails, alpha, *self._about(x, y))
+            )
+            if roomy:
+                self.labels.append(
+                    Label(x, y, "full" if full else _load(share), theme.text, "normal")
+                )
+        self.stems = [Line(xs, ys, theme.text, 2.5, "solid") for xs, ys in boundary(self._fits)]
+        for text, side in (("fits", self._fits), ("does not fit", ~self._fits)):
+            if side.any() and not roomy:
+                places = np.argwhere(side)
+                middle = places[np.abs(places - np.median(places, axis=0)).sum(axis=1).argmin()]
+                self._placer.place(text, theme.text, [(tuple(middle.tolist()), "")], style="bold")
+        x_now, y_now = map(_place_of_now, self._grid.axes)
+        if x_now is not None and y_now is not None:
+            self._now(x_now, y_now)
+            self.rings[0] = self.rings[0]._replace(size=36 if roomy else 12)
+        return "Loads under 100% fit; the line is the edge, the ring the present values."
+
+
+def _load(share: float) -> str:
+    if share < 0.001:
+        return "<.1%"
+    return (
+        ratio(share, 2 if share >= 0.01 else 1, percent=True)
+        if share < 1
+        else f"{ratio(share, 2)}×"
+    )
+
+
+def boundary(fits: Any) -> list[tuple[list[float], list[float]]]:
+    """The sides that a cell which fits shares with one that does not."""
+    upright = np.argwhere(fits[1:] != fits[:-1]).tolist()
+    level = np.argwhere(fits[:, 1:] != fits[:, :-1]).tolist()
+    return [([x + 0.5] * 2, [y - 0.5, y + 0.5]) for x, y in upright] + [
+        ([x - 0.5, x + 0.5], [y + 0.5] * 2) for x, y in level
+    ]

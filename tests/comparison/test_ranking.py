@@ -1,0 +1,168 @@
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+import rooflinelib as rl
+from tests.strategies import pipelines, scenarios
+
+EXAMPLES = rl.files.shipped("examples")
+COST = {"fastest": "bound_time", "energy": "energy", "cheapest": "total_price"}
+
+
+def test_three_goals_give_three_winners():
+    work, classes = EXAMPLES / "threshold-filter.toml", ["mobile", "embedded"]
+    results = {goal: rl.compare(work, category=classes, goal=goal) for goal in COST}
+    assert [result.winner.device for result in results.values()] == [
+        "jetson-agx-thor",  # the highest bandwidth
+        "jetson-nano",  # the lowest rating
+        "raspberry-pi-4",  # the lowest price
+    ]
+    old = {"intel-core-i5-2540m", "qualcomm-msm7625a", "allwinner-a20", "nvidia-quadro-nvs-135m"}
+    assert old <= {one.device for one in results["energy"].candidates}
+    assert results["fastest"].winner.bound_time == approx(1536 * 1536 * 8 / 273e9, rel=0.001)
+    assert "35 USD (board, 2019, unverified)" in results["cheapest"].verdict
+    assert "Runner-up: Raspberry Pi 5" in results["cheapest"].verdict
+
+
+def test_every_engine_and_mode_is_tried_and_your_profiles_too(user_profiles):
+    (user_profiles / "mine.toml").write_bytes((EXAMPLES / "my-board.toml").read_bytes())
+    tried = {(one.device, one.engine, one.mode) for one in rl.compare("convolution").candidates}
+    modes = rl.load_device("jetson-agx-xavier").modes
+    assert {("jetson-agx-xavier", e, m) for e in ("cpu", "gpu") for m in modes} <= tried
+    assert {("mine", "cpu", None), ("mine", "gpu", None)} <= tried
+
+
+@settings(max_examples=25)
+@given(scenarios(), st.sampled_from(list(COST)), st.integers(1, 30))
+def test_the_ranking(scenario, goal, streams):
+    result = rl.compare(scenario, goal=goal, streams=streams)
+    json.dumps(result.to_dict(), allow_nan=False)
+    fits = [one.fits for one in result.candidates]
+    assert fits == sorted(fits, reverse=True)
+    costs = [getattr(one, COST[goal]) for one in result.candidates if one.fits]
+    known = [cost for cost in costs if cost is not None]
+    assert costs[: len(known)] == approx(sorted(known))
+    assert result.winner is (result.candidates[0] if known else None)
+    for one in result.candidates[::17]:
+        again = rl.budget(one.result.scenario)
+        assert (again.fits, again.max_fps, again.mode) == (one.fits, one.max_fps, one.mode)
+        if one.units and one.units > 1:
+            assert rl.budget(again.scenario, streams=-(-streams // one.units)).fits
+            assert not rl.budget(again.scenario, streams=-(-streams // (one.units - 1))).fits
+
+
+def test_the_pareto_front(user_profiles):
+    rows = {"quick": (4, 900), "cheap": (1, 100), "both": (2, 300), "beaten": (2, 400)}
+    for name, (tflops, price) in (rows | {"slow": (0.001, 1)}).items():
+        text = f'name = "{name}"\nprice = "{price} USD"\nmemory.bandwidth = "1 TB/s"\n'
+        (user_profiles / f"{name}.toml").write_text(text + f'engines.gpu.peak = "{tflops} TFLOPS"')
+    result = rl.compare("custom", [*rows, "slow"])
+    assert {one.device for one in result.candidates if one.pareto} == {"quick", "cheap", "both"}
+
+
+def test_an_unknown_cost_never_wins():
+    result = rl.compare("convolution", ["nvidia-h100", "nvidia-t4"], goal="cheapest")
+    assert result.winner is None
+    assert result.verdict == "No winner: 2 devices fit, but no price figure is known."
+
+
+def test_the_nearest_miss():
+    # 1 TFLOP x 30 x 1.2 over the Orin Nano Super's 2.09 TFLOP/s is 17.2.
+    result = rl.compare("custom", ops=1e12, max_price=300)
+    assert result.verdict.startswith(
+        "Nothing within 300 USD fits: the nearest is Jetson Orin Nano S"
+    )
+    assert "17.2 times too slow" in result.verdict
+    assert "RTX 4090 (GPU) would fit, but costs 1599 USD" in result.verdict
+    huge = rl.compare("axpy", ["jetson-nano", "nvidia-t4"], n=1e10)
+    assert "NVIDIA T4, which must hold 120 GB and has 16 GB" in huge.verdict
+
+
+def test_constraints():
+    def devices(**terms):
+        return {one.device for one in rl.compare("threshold", **terms).candidates}
+
+    assert devices(max_price=99) == {"raspberry-pi-4", "raspberry-pi-5", "jetson-nano"}
+    assert devices(max_power="7 W") == {"jetson-nano", "jetson-orin-nano-super"}
+    assert devices(have="nvidia-t4") == {"nvidia-t4"}
+    assert devices(category="Mobile", max_price="150 EUR") == {"allwinner-a20"}
+    mixed = rl.compare("threshold", ["raspberry-pi-4"], have=["nvidia-t4"], goal="cheapest")
+    assert (mixed.winner.device, mixed.runner_up.device) == ("nvidia-t4", "raspberry-pi-4")
+
+
+@pytest.mark.parametrize(
+    ("terms", "message"),
+    [
+        ({"devices": []}, "devices: nothing is selected"),
+        ({"category": []}, "category: nothing is selected"),
+        ({"have": "nvidia-t4", "category": "mobile"}, "category: none of the devices"),
+        ({"category": "server", "max_power": 15}, "max_power: .* NVIDIA T4, has a .* of 70 W"),
+        ({"max_price": 10}, "max_price: .* Raspberry Pi 4, costs 35 USD"),
+        ({"max_price": "10 CHF"}, "CHF has no exchange rate"),
+        ({"max_price": -1}, "out of range"),
+        ({"electricity": 30}, "30 cents is 0.30"),
+        ({"prices": {"nano": 1}}, "prices: .* Did you mean jetson-nano"),
+        ({"rates": {"USD": 2}}, "cannot have a rate"),
+        ({"goal": "best"}, "is not a goal"),
+        ({"basis": "expected"}, "only the ideal bound"),
+        ({"mode": "15W"}, "describes one platform"),
+        ({"precision": "fp8"}, "none can run this work"),
+        ({"ops": 0, "bytes": 0}, "there is no work"),
+    ],
+)
+def test_bad_terms(terms, message):
+    with pytest.raises(rl.InputError, match=message):
+        rl.compare("custom", **terms)
+
+
+def test_stages_are_placed_heaviest_first(tmp_path):
+    (tmp_path / "two.toml").write_text(
+        'name = "Two"\nmemory.bandwidth = "1 TB/s"\n'
+        'engines.gpu.peak = "100 GFLOPS"\nengines.cpu.peak = "50 GFLOPS"'
+    )
+    # On the GPU 10, 40 and 15 ms; on the CPU twice that. 40 takes the GPU, 30 < 55 the CPU,
+    # and the last ends at 50 on either, so it stays on the faster.
+    stages = [rl.Stage("custom", {"ops": ops, "bytes": 1}) for ops in (1e9, 4e9, 1.5e9)]
+    (one,) = rl.compare(rl.Scenario(stages=stages), [tmp_path / "two.toml"]).candidates
+    assert (one.device, one.placement, one.runs_on) == (
+        "two",
+        ["gpu", "gpu", "cpu"],
+        "GPU 1–2, CPU 3",
+    )
+    assert one.bound_time == approx(0.05)
+
+
+@settings(max_examples=40)
+@given(pipelines())
+def test_a_placement_is_no_slower_than_the_gpu_alone_or_the_users_own(scenario):
+    scenario = replace(scenario, device="jetson-agx-xavier", mode="MODE_15W")
+    result = rl.compare(scenario, [scenario.device])
+    placed = next(one for one in result.candidates if one.mode == scenario.mode)
+    for other in (rl.budget(scenario), rl.budget(scenario, engine="gpu")):
+        assert placed.bound_time <= other.bound_time * (1 + 1e-6)
+
+
+def test_fused_stages_move_together_and_a_host_does_no_work():
+    stages = [rl.Stage("convolution", {"kernel": 31}), rl.Stage("sobel", fused=True)]
+    scenario = rl.Scenario(stages=[*stages, rl.Stage("gain")], host="amd-epyc-9654")
+    for one in rl.compare(scenario).candidates:
+        assert one.placement[0] == one.placement[1]
+        assert one.device != "nvidia-quadro-nvs-135m" or set(one.placement) == {"gpu"}
+
+
+def test_a_typed_rate_holds_only_on_its_own_device():
+    stage = rl.Stage("convert", engine="vic", pixel_rate=1e6)
+    result = rl.compare(rl.Scenario(stages=[stage], device="jetson-agx-xavier"))
+    on_vic = [(one.device, one.mode) for one in result.candidates if one.engine == "vic"]
+    assert on_vic == [("jetson-agx-xavier", "MAXN")]
+
+
+def test_a_device_that_cannot_run_the_work_is_named():
+    document = rl.compare(EXAMPLES / "six-cameras.toml").to_dict()
+    reasons = {row["device"]: row["reason"] for row in document["skipped"]}
+    assert reasons["nvidia-h100"] == "NVIDIA H100 SXM has no known decoder"
+    assert all(row["placement"][0] == "decoder" for row in document["candidates"])

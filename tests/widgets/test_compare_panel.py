@@ -1,0 +1,122 @@
+import csv
+import io
+import re
+
+import ipywidgets as widgets
+import numpy as np
+
+import rooflinelib as rl
+from rooflinelib.plots.sweep import boundary
+from rooflinelib.tables import csv_bytes
+from tests.widgets.user import User
+
+EXAMPLES = rl.files.shipped("examples")
+
+
+def names(user):
+    return re.findall(r'data-action="select:\d+">(.*?)(?: ★)?<', user.part("rl-candidates").value)
+
+
+def test_it_takes_the_last_work_but_keeps_its_own_edits():
+    user = User(rl.budget("convolution", "jetson-nano", kernel=9), tab="Compare")
+    assert user.text("kernel_width") == "9"
+    user.type("fps", "60")
+    user.go("Budget")
+    user.go("Compare")
+    assert user.panel.result.scenario.fps == 60
+    user.go("Pipeline")
+    user.go("Compare")
+    assert len(user.panel.result.scenario.stages) == 6
+
+
+def test_limits_prices_and_their_faults():
+    user = User(tab="Compare")
+    user.pick("goal", "Cheapest")
+    user.type("prices", "90")
+    assert names(user)[:2] == ["Raspberry Pi 5", "Raspberry Pi 4"]
+    user.type("prices", "lots")
+    assert user.stale
+    assert "is not a price" in user.message("prices")
+    user.type("prices", "")
+    assert (user.stale, names(user)[0]) == (False, "Raspberry Pi 4")
+    user.type("max_price", "5")
+    assert "No device is within 5 USD" in user.message("max_price")
+    user.type("max_price", "")
+    for name in ("embedded", "mobile", "desktop", "server"):
+        user.tick(name, False)
+    assert "Nothing is selected" in user.message("category")
+    user.tick("server")
+    user.pick("have_menu", "NVIDIA T4")
+    assert names(user) == ["NVIDIA T4"]
+
+
+def test_sorting_keeps_the_unknown_last():
+    user = User(tab="Compare")
+    user.click("rl-candidates", "Price")
+    assert names(user)[0] == "Raspberry Pi 4"
+    user.click("rl-candidates", "Price ▾")
+    assert names(user)[0] == "AMD EPYC 9654"
+
+
+def test_a_candidate_opens_with_its_placement():
+    user = User(rl.compare(EXAMPLES / "six-cameras.toml", goal="energy", battery="50 Wh"))
+    winner = user.panel.result.winner
+    assert winner.battery_life == 50 * 3600 / winner.power
+    user.press("Open in Pipeline")
+    assert user.panel.result == winner.result
+
+
+def test_an_uploaded_profiles_name_stays_text():
+    user = User(tab="Compare")
+    profile = 'name = "<img src=x>"\nmemory.bandwidth = "99 TB/s"\nengines.gpu.peak = "9 PFLOPS"'
+    profile = f'note = "Mine"\n{profile}'
+    user.upload("profile", "x.toml", profile.encode())
+    assert user.panel.result.winner.name == "<img src=x>"
+    for part in ("rl-verdict", "rl-candidates", "rl-chosen", "rl-notes"):
+        assert "&lt;img" in user.part(part).value
+        assert "<img" not in user.part(part).value
+    user.press("Open in Budget")
+    assert user.panel.result.device.name == "<img src=x>"
+
+
+def test_a_spreadsheet_runs_no_cell():
+    content = csv_bytes([["=1+1", " @x", "-2+3", "-2.5", -1, None, "a,b"]]).decode("utf-8-sig")
+    assert next(csv.reader(io.StringIO(content))) == [
+        "'=1+1",
+        "' @x",
+        "'-2+3",
+        "-2.5",
+        "-1",
+        "",
+        "a,b",
+    ]
+
+
+def test_every_parameter_of_every_example_sweeps():
+    user = User(tab="Sweep")
+    user.type("points", "3")
+    for example in ["Choose…", "Example: Six cameras and a detector", "Example: FFT chain"]:
+        user.pick("source", example)
+        user.pick("up", "Nothing: draw a curve")
+        for label, _ in user.menu("across").options:
+            user.pick("across", label)
+            # The work itself rules out skipping a decode, and resizing to other than the network's.
+            refused = re.search("takes 640 × 640|cannot be decoded", user.message("across_values"))
+            assert not user.stale or refused, label
+
+
+def test_a_sweeps_faults():
+    user = User(tab="Sweep")
+    user.type("across_values", "3 to many")
+    assert "is not a finite number" in user.message("across_values")
+    user.type("across_values", ", ".join(["3"] * 101))
+    assert "101 values" in user.message("across_values")
+    user.type("across_values", "")
+    assert not user.stale
+    user.pick("workload", "matmul")
+    assert (user.stale, user.input("across", widgets.Dropdown).value) == (False, "m")
+
+
+def test_the_boundary_lies_between_unlike_cells():
+    fits = np.array([[True, True], [True, False]])
+    assert boundary(fits) == [([0.5, 0.5], [0.5, 1.5]), ([0.5, 1.5], [0.5, 0.5])]
