@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rooflinelib.analysis.budget import Budget
@@ -12,11 +13,21 @@ from rooflinelib.errors import InputError
 from rooflinelib.scenario import Scenario, Stage, altered
 
 
-class Kernel(NamedTuple):
+@dataclass
+class Kernel:
     """Stages that are fused, and so move together, and what the stages before them offer."""
 
     stages: tuple[Stage, ...]
     offered: Values
+    _moved: dict[str, tuple[Stage, ...]] = field(default_factory=dict)
+
+    def on(self, engine: str) -> tuple[Stage, ...]:
+        """The same objects for every machine, which the caches of steps compare quickly."""
+        if engine not in self._moved:
+            self._moved[engine] = tuple(
+                altered(s, engine=engine, pixel_rate=None) for s in self.stages
+            )
+        return self._moved[engine]
 
 
 class _Option(NamedTuple):
@@ -32,7 +43,7 @@ def kernels_of(stages: Sequence[Stage]) -> list[Kernel]:
     offered = NOTHING
     for stage in stages:
         if stage.fused and kernels:
-            kernels[-1] = kernels[-1]._replace(stages=(*kernels[-1].stages, stage))
+            kernels[-1].stages += (stage,)
         else:
             kernels.append(Kernel((stage,), offered))
         offered = offered_after(stage, offered)
@@ -75,15 +86,21 @@ def _options(
         hosted = machine.host and device.on_host(engine)
         if hosted or (kind and traits.general and device.kind_of(engine) != kind):
             continue
-        rated = home and first.pixel_rate and machine.engine_for(first) == engine
-        stages = tuple(
-            altered(stage, engine=engine, pixel_rate=stage.pixel_rate if rated else None)
-            for stage in kernel.stages
-        )
+        stages = kernel.on(engine)
+        if home and first.pixel_rate and machine.engine_for(first) == engine:
+            stages = (altered(first, engine=engine), *stages[1:])
         if steps := kernel_on(machine, stages, kernel.offered, streams):
-            sums = map(sum, zip(*((s.time, s.compute_time, s.bytes) for s in steps), strict=True))
-            time, compute, moved = (total / first.every for total in sums)
-            options.append(_Option(time, compute, moved / bandwidth, engine, stages))
+            time = compute = moved = 0.0
+            for step in steps:
+                time, compute, moved = (
+                    time + step.time,
+                    compute + step.compute_time,
+                    moved + step.bytes,
+                )
+            runs = first.every
+            options.append(
+                _Option(time / runs, compute / runs, moved / bandwidth / runs, engine, stages)
+            )
     if not options:
         raise _why_not(kernel, machine, kind)
     return sorted(options, key=lambda option: option[:2])
