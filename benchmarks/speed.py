@@ -113,7 +113,7 @@ def comparisons(page: Page) -> dict[str, dict[str, float]]:
     for name in ("One 4K filter", "Five-camera stitcher", "Six cameras and a detector"):
         pick(page, "source", f"Example: {name}")
         time.sleep(1)
-        found[f"Compare {name}, ms"] = spread(whole_tab(page, ".rl-compare", "The dashed"))
+        found[f"Compare {name}, ms"] = spread(whole_tab(page, ".rl-compare", "Blue: the"))
     return found
 
 

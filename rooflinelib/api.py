@@ -269,6 +269,7 @@ def _named(given: Iterable[Any], place: str, known: Mapping[str, Any]) -> dict[s
     """These after the known ones. A file goes by its name, and a `Device` by its own."""
     named = dict(known)
     for reference in given:
+        check_type(reference, Device | str | os.PathLike, place, "Give ids, paths or Devices")
         device = _device(reference, place)
         if device not in named.values():
             if isinstance(reference, Device):

@@ -81,6 +81,15 @@ def _syntax_error(text: str, reason: str, place: str) -> InputError:
     return InputError(place, "is not valid TOML", fix)
 
 
+def check_writable(path: PathLike) -> None:
+    """Before long work whose result would go there."""
+    target = expand(path).resolve()
+    if target.is_dir() or not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
+        raise InputError(
+            str(path), "cannot be written", "Name a file in a folder that you can write to"
+        )
+
+
 def write_atomically(path: PathLike, content: bytes) -> None:
     """Afterwards the file holds either all of `content` or what it held before."""
     target = expand(path).resolve()

@@ -46,10 +46,10 @@ class Table(BaseModel):
 
 
 def _frozen(fields: Mapping[str, object]) -> dict[str, object]:
-    return {key: FrozenDict(v) if type(v) is dict else v for key, v in fields.items()}
+    return {key: FrozenDict(_frozen(v)) if type(v) is dict else v for key, v in fields.items()}
 
 
-T = TypeVar("T", bound=Table)
+T = TypeVar("T", bound=BaseModel)
 
 
 def validate(model: type[T], document: Mapping[str, Any], place: str, newest: int) -> T:

@@ -23,7 +23,20 @@ LAYERS = [
         "scenario",
         "scenario_file",
     ),
-    *("analysis", "comparison", "sweeps", "multi_gpu", "plots", "widgets", "api", "serve", "cli"),
+    *(
+        "analysis",
+        "comparison",
+        "sweeps",
+        "multi_gpu",
+        "results",
+        "measure",
+        "plots",
+        "widgets",
+        "api",
+        "measuring",
+        "serve",
+        "cli",
+    ),
 ]
 
 

@@ -86,6 +86,15 @@ class Budget:
         parts = max((x for x in self.loads if x.kind == "engine"), key=lambda x: x.time).parts
         return self.steps[max(parts, key=parts.__getitem__)]
 
+    @cached_property
+    def roofed_step(self) -> Step:
+        """The same, among the engines that have a roof, if there are any."""
+        loads = [x for x in self.loads if x.engine and any(self.steps[n].roof for n in x.parts)]
+        if self.step.roof or not loads:
+            return self.step
+        parts = max(loads, key=lambda load: load.time).parts
+        return self.steps[max(parts, key=lambda n: bool(self.steps[n].roof) * parts[n])]
+
     @property
     def single_roof(self) -> Roof | None:
         """Its roof, if the whole result is one point under one roof."""

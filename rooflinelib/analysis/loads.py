@@ -53,8 +53,7 @@ def transfers_of(scenario: Scenario, machine: Machine, steps: Sequence[Step]) ->
             fault = "is not stated, so the copy over the link cannot be timed"
             error = InputError("input_bytes" if upload else "output_bytes", fault, "Give the size")
             raise StageError.of(error, index, steps[index].stage.title)
-        link = machine.device.link.bandwidth
-        rate = copy_rate(link, upload, scenario.pageable, scenario.pageable_rate)
+        rate = copy_rate(machine.device.link, upload, scenario.pageable, scenario.pageable_rate)
         transfers.append(Transfer(index, upload, size, rate, every))
     return transfers
 

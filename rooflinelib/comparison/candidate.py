@@ -69,8 +69,8 @@ class Candidate:
 
     @property
     def tier(self) -> int:
-        """0 fits, 1 needs more units, 2 is too slow for one stream, 3 too small for one."""
-        return 0 if self.fits else 1 if self.units else 3 if self.result.overflow else 2
+        """0 fits, 1 needs more units, 2 is too slow or too small for even one stream."""
+        return 0 if self.fits else 1 if self.units else 2
 
     @property
     def limit(self) -> str:
@@ -111,7 +111,7 @@ class Candidate:
 
     @property
     def runs_on(self) -> str:
-        """Such as "GPU, 15W", or for a pipeline "decoder 1, GPU 2–4, DLA 5, 15W"."""
+        """Such as "GPU, 15W", or with stages' numbers "decoder #1, GPU #2–3 #5, CPU #4, 15W"."""
         stages: dict[str, list[int]] = {}
         for number, engine in enumerate(self.placement, start=1):
             stages.setdefault(engine, []).append(number)
@@ -120,6 +120,20 @@ class Candidate:
             for engine, numbers in stages.items()
         ]
         return ", ".join([*parts, *filter(None, [self.mode])])
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the rate that limits it is unverified or assumed."""
+        step = self.result.step
+        rates = (step.roof and step.roof.peak, step.pixel_rate)
+        deciding = (step.bandwidth,) if self.result.busiest.limit == "memory" else rates
+        return any(rate and rate.caveat for rate in deciding)
+
+    @property
+    def shortfall(self) -> float:
+        """The factor by which one unit is too slow or too small, whichever is worse."""
+        over = self.result.overflow
+        return max(self.share, over.bytes / over.capacity.value if over and over.capacity else 0)
 
     def to_dict(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _KEYS}
@@ -182,7 +196,7 @@ def _price(key: str, each: Budget, terms: Terms) -> Price:
 
 
 def _runs(numbers: list[int]) -> str:
-    """Such as "1–3+5"."""
+    """Such as "#1–3 #5"."""
     starts = [n for n in numbers if n - 1 not in numbers]
     ends = [n for n in numbers if n + 1 not in numbers]
-    return "+".join(f"{a}–{b}" if a < b else str(a) for a, b in zip(starts, ends, strict=True))
+    return " ".join(f"#{a}–{b}" if a < b else f"#{a}" for a, b in zip(starts, ends, strict=True))

@@ -56,8 +56,11 @@ def check_constraints(devices: Mapping[str, Device], terms: Terms) -> dict[str, 
             return wanted
         misses.append((miss, device.name))
     miss, name = min(misses)
-    fault = f"no device is within {limits_text(terms)}; the nearest, {name}, {miss.text}"
-    raise InputError(miss.place, fault, "Raise the limit, or compare other devices")
+    fault = (
+        f"no device is known to be within {limits_text(terms)}; the nearest, {name}, {miss.text}"
+    )
+    fix = "Raise" if miss.factor < math.inf else "Remove"
+    raise InputError(miss.place, fault, f"{fix} the limit, or compare other devices")
 
 
 def limits_text(terms: Terms) -> str:

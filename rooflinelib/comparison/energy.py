@@ -32,7 +32,8 @@ def draw_of(each: Budget, units: int, streams: int, idle_share: float) -> Draw |
     rating = units * device.power.value
     idle = min(rating, units * (device.idle_power.value if device.idle_power else assumed))
     power = idle + (rating - idle) * frames * seconds / units
-    method = "rating" if device.idle_power else "rating and assumed idle"
+    known = device.idle_power and not device.idle_power.caveat
+    method = "rating" if known else "rating and assumed idle"
     return Draw(power, power / frames, idle, method)
 
 

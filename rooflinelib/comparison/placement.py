@@ -12,6 +12,8 @@ from rooflinelib.analysis.steps import NOTHING, Values, kernel_on, offered_after
 from rooflinelib.errors import InputError
 from rooflinelib.scenario import Scenario, Stage, altered
 
+OTHER_KIND = "Choose another kind"
+
 
 @dataclass
 class Kernel:
@@ -132,7 +134,7 @@ def _why_not(kernel: Kernel, machine: Machine, kind: str | None) -> InputError:
     if kind and first.definition.traits.general:
         engine = device.first_of_kind(kind)
         if not engine or (machine.host and device.on_host(engine)):
-            return InputError("engine", f"{device.name} has no {kind}", "Choose another kind")
+            return InputError("engine", f"{device.name} has no {kind}", OTHER_KIND)
     for stage in kernel.stages:
         alone = altered(stage, engine=engine, pixel_rate=None)
         if error := refusal_of(machine, alone, kernel.offered):

@@ -1,6 +1,5 @@
 """Evaluate a scenario on many devices, and rank them."""
 
-import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from rooflinelib.comparison import table, words
 from rooflinelib.comparison.candidate import Candidate, candidate
 from rooflinelib.comparison.constraints import Miss, check_constraints, miss_of
 from rooflinelib.comparison.costs import COSTS, ORDER, front
-from rooflinelib.comparison.placement import kernels_of, placements
+from rooflinelib.comparison.placement import OTHER_KIND, kernels_of, placements
 from rooflinelib.comparison.terms import Terms
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.device import Device
@@ -88,7 +87,11 @@ class Comparison:
 
     def parts(self, every: bool = False) -> list[str | printout.Table]:
         rows = self.candidates if every else self.best_by_device
-        return [self.verdict, table.text_rows(rows, self.terms), "\n".join(self.notes)]
+        return [
+            self.verdict,
+            table.text_rows(rows, self.terms),
+            "\n".join([table.LEGEND, *self.notes]),
+        ]
 
     def __repr__(self) -> str:
         return printout.joined_text(self.parts())
@@ -146,10 +149,8 @@ def compare(
 
 def _rank(one: Candidate, goal: str) -> tuple[float, ...]:
     """Among those that cannot do the work in any number, the nearest miss is first."""
-    if over := one.result.overflow if one.tier == 3 else None:
-        return one.tier, over.bytes / over.capacity.value if over.capacity else math.inf
-    costs = ORDER["fastest" if one.tier == 2 else goal]
-    return one.tier, *(COSTS[cost].order(one) for cost in costs), one.result.step.compute_time
+    costs = (COSTS[cost].order(one) for cost in ORDER[goal])
+    return one.tier, one.shortfall * (one.tier == 2), *costs, one.result.step.compute_time
 
 
 def _own_machine(scenario: Scenario, home: Device | None, host: Device | None) -> Machine | None:
@@ -159,9 +160,10 @@ def _own_machine(scenario: Scenario, home: Device | None, host: Device | None) -
 
 
 def _nothing_runs(skipped: Mapping[str, InputError], limited: bool) -> InputError:
-    error = next(iter(skipped.values()), None)
+    # A device that has the engine says more about what is wrong than one that lacks it.
+    error = min(skipped.values(), key=lambda each: each.fix == OTHER_KIND, default=None)
     if error and len({each.fault for each in skipped.values()}) == 1 and not limited:
         return error
-    fault = f"none {'within the limits ' * limited}can run this work"
+    fault = f"no device {'within the limits ' * limited}is known to run it"
     fault += f"; for one, {error.fault}" if error else ""
-    return InputError("devices", fault, "Compare more devices, or change the work")
+    return InputError("work", fault, "Compare other devices or engines, or change the work")

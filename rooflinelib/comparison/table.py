@@ -11,8 +11,8 @@ from rooflinelib.comparison.terms import Terms
 from rooflinelib.units import plain, ratio
 
 LEGEND = (
-    "★ Nothing beats it on time, energy and price at once. "
-    "? rests on an unverified or assumed rate. ~ rests on an assumed idle power."
+    "★ unbeaten on time, energy and price together;  ? an unverified or assumed rate;  "
+    "~ an assumed idle power;  # a stage"
 )
 
 
@@ -23,16 +23,21 @@ class Column(NamedTuple):
 
 
 def columns(terms: Terms) -> list[Column]:
+    """The goal's cost comes first, where a narrow screen shows it."""
     battery = Column("Battery", _battery, lambda one: -(one.battery_life or -math.inf))
+    costs = {
+        "fastest": Column("Time", _time, COSTS["time"].order),
+        "energy": _drawn("energy", "Energy/frame"),
+        "cheapest": Column("Price", price_text, COSTS["price"].order),
+    }
     return [
         Column("Device", lambda one: one.name + " ★" * one.pareto, lambda one: one.name.lower()),
+        costs.pop(terms.goal),
         Column("Load", load_text, lambda one: (one.tier, one.units or 0, one.share)),
-        Column("Time", _time, COSTS["time"].order),
-        _drawn("energy", "Energy/frame"),
+        *costs.values(),
         _drawn("power", "Power"),
         *([battery] if terms.battery else []),
         _drawn("running_cost", "Yearly bill"),
-        Column("Price", price_text, COSTS["price"].order),
         Column("Runs on", lambda one: one.runs_on, lambda one: one.runs_on),
     ]
 
@@ -62,7 +67,7 @@ def duration(seconds: float) -> str:
 def load_text(one: Candidate) -> str:
     if one.tier == 1:
         return f"✗ needs {one.units} units"
-    if one.tier == 3:
+    if one.result.overflow:
         return "✗ memory too small"
     if one.fits:
         return f"✓ {ratio(one.share, 2, percent=True)}"
@@ -70,10 +75,7 @@ def load_text(one: Candidate) -> str:
 
 
 def _time(one: Candidate) -> str:
-    step = one.result.step
-    rates = (step.roof and step.roof.peak, step.pixel_rate)
-    deciding = (step.bandwidth,) if one.limit == "memory" else rates
-    return COSTS["time"].shown(one) + " ?" * any(rate and rate.caveat for rate in deciding)
+    return COSTS["time"].shown(one) + " ?" * one.doubtful
 
 
 def _mark(one: Candidate) -> str:

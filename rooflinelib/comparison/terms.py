@@ -7,7 +7,7 @@ from typing import Any
 
 from rooflinelib import units
 from rooflinelib.errors import InputError, check_type, choose, quote, tidy
-from rooflinelib.hardware.device import CATEGORIES, KINDS
+from rooflinelib.hardware.device import CATEGORIES, KINDS, Device
 from rooflinelib.money import Money, read_money
 
 GOALS = {"fastest": "Fastest", "energy": "Least energy", "cheapest": "Cheapest that fits"}
@@ -17,7 +17,7 @@ ELECTRICITY = 0.15
 # Of the rating. The H100, Orin NX and Orin Nano, whose idle power is known, rest at 15 to 18%.
 IDLE_SHARE = 0.2
 
-_WATT_HOURS = {"wh": 3600, "kwh": 3_600_000, "mwh": 3.6, "j": 1, "kj": 1000}
+_WATT_HOURS = {"wh": 3600, "kwh": 3_600_000, "j": 1, "kj": 1000}
 _AMPERE_HOURS = {"ah": 3600, "mah": 3.6}
 _AMOUNT = re.compile(r"([0-9.,][0-9., ]*)([a-z]+)", re.I)
 
@@ -58,7 +58,7 @@ def read_terms(
     if choose(basis, ("bound", "expected"), "basis", "a basis") != "bound":
         raise InputError("basis", "no expected time is modelled, only the ideal bound", "Use bound")
     known = {"USD": 1.0, **RATES, **_rates(rates or {})}
-    own = {key: _money(price, "prices", known) for key, price in (prices or {}).items()}
+    own = {key: _own_price(key, price, known) for key, price in (prices or {}).items()}
     limit = None if max_price is None else _money(max_price, "max_price", known)
     tariff = _tariff(electricity, known)
     return Terms(
@@ -79,7 +79,7 @@ def read_terms(
 
 def as_list(given: Any, place: str) -> list[Any]:
     """One item or several, but not none."""
-    many = isinstance(given, Iterable) and not isinstance(given, str) and hasattr(given, "__len__")
+    many = isinstance(given, Iterable) and not isinstance(given, str | Device)
     items = list(given) if many else [given]
     if not items:
         raise InputError(place, "nothing is selected", "Select at least one, or leave it out")
@@ -147,6 +147,13 @@ def _money(given: object, place: str, rates: Mapping[str, float]) -> Money:
         fix = f"Give the rate of {money.currency} in USD, or write the amount in USD"
         raise InputError(place, f"{money.currency} has no exchange rate", fix)
     return money
+
+
+def _own_price(key: str, given: object, rates: Mapping[str, float]) -> Money:
+    try:
+        return _money(given, "prices", rates)
+    except InputError as error:
+        raise InputError("prices", f"for {tidy(key)}, {error.fault}", error.fix) from None
 
 
 def _tariff(given: object, rates: Mapping[str, float]) -> Money:

@@ -8,7 +8,7 @@ from rooflinelib.analysis import explain
 from rooflinelib.comparison.candidate import Candidate
 from rooflinelib.comparison.constraints import limits_text
 from rooflinelib.comparison.costs import COSTS, ORDER, Measure, dollars
-from rooflinelib.comparison.table import LEGEND, duration, price_text
+from rooflinelib.comparison.table import duration, price_text
 from rooflinelib.comparison.terms import GOALS, Terms
 from rooflinelib.errors import listed
 from rooflinelib.units import plain, prefixed, ratio
@@ -16,6 +16,9 @@ from rooflinelib.units import plain, prefixed, ratio
 if TYPE_CHECKING:
     from rooflinelib.comparison.ranking import Comparison
 
+_MUCH_MEMORY = 4e9
+# Two estimates of energy within this factor may well be the other way round.
+_ROUGH = 1.5
 _NOT_A_COMPUTER = {
     "chip": "a board, memory and a power supply",
     "module": "a carrier board",
@@ -32,74 +35,75 @@ def title(one: Candidate) -> str:
 def verdict(result: "Comparison") -> tuple[str, str]:
     """The status, and the rest of what it says."""
     terms, first, winner = result.terms, result.candidates[0], result.winner
-    cost = COSTS[ORDER[terms.goal][0]]
+    cost, fleet = COSTS[ORDER[terms.goal][0]], _best_fleet(result)
+    within = f" within {limits_text(terms)}" if limits_text(terms) else ""
     if winner:
         status = f"{GOALS[terms.goal]}:"
-        sentences = [f"{title(winner)}, {_why(winner, result)}.", _runner_up(result, cost)]
+        sentences = [f"{title(winner)}, {_why(winner, result)}{_provided(winner)}."]
+        sentences.append(_runner_up(result, cost, within))
+        sentences += [f"Several units beat it: {_fleet(fleet, result, cost)}"] if fleet else []
     elif first.fits:
-        status, lacking = "No winner:", "price" if terms.goal == "cheapest" else "power"
-        sentences = [f"{_devices(_fitting(result), 'fit')}, but no {lacking} figure is known."]
+        status = "No winner:"
+        sentences = [f"{_devices(_fitting(result), 'fit')}, but no {_lacking(result)} is known."]
+    elif fleet:
+        status = f"No single unit{within} fits:"
+        sentences = [_fleet(fleet, result, cost), f"Alone, {_nearest(result)}"]
     else:
-        limits = limits_text(terms)
-        status = f"Nothing within {limits} fits:" if limits else "Nothing fits:"
-        sentences = [_nearest(result), _over_the_limit(result)]
-    return status, " ".join(filter(None, (*sentences, _fleet(result, cost))))
+        status, sentences = f"Nothing{within} fits:", [_nearest(result)]
+    sentences += [] if first.fits else [_over_the_limit(result)]
+    return status, " ".join(filter(None, (*sentences, _unranked(result))))
 
 
 def _why(one: Candidate, result: "Comparison") -> str:
     goal, load = result.terms.goal, f"{ratio(one.share, 2, percent=True)} load"
     if goal == "fastest":
         time = COSTS["time"].shown(one)
-        return f"with a bound of {time} ({load}), set by {explain.resource(one.result)}"
+        return f"with an ideal bound of {time} ({load}), set by {explain.resource(one.result)}"
     if goal == "cheapest":
-        cheaper = {
-            other.device
-            for other in result.candidates
-            if other.price is not None and other.price < (one.total_price or 0)
-        }
-        alone = " alone" * (result.scenario.streams > 1)
-        lost = f"; {_devices(len(cheaper), 'do', 'cheaper ')} not fit{alone}" if cheaper else ""
         price = price_text(one)
-        return f"{'as' if price.startswith('you') else 'for'} {price}, at {load}{lost}"
+        return f"{'as' if price.startswith('you') else 'for'} {price}, at an ideal {load}"
     assert one.draw
     idle = ratio(one.draw.idle / one.draw.power, 2, percent=True)
     life = f", or {duration(one.battery_life)} on the battery" if one.battery_life else ""
     known = "an assumed" if "assumed" in one.draw.method else "its"
     return (
         f"at about {COSTS['energy'].shown(one)} a frame{life}: {COSTS['power'].shown(one)} "
-        f"at {load}, of which {idle} is {known} idle power"
+        f"at an ideal {load}, of which {idle} is {known} idle power"
     )
 
 
-def _runner_up(result: "Comparison", cost: Measure) -> str:
+def _provided(one: Candidate) -> str:
+    """What could undo the choice."""
+    held = (one.result.footprint or 0) / (one.units or 1)
+    doubts = ["on an unverified or assumed rate"] * one.doubtful
+    if one.result.capacity is None and held > _MUCH_MEMORY:
+        doubts.append(f"if it is given {prefixed(held, 'B')} of memory")
+    if one.power and one.power_budget and one.power > one.power_budget * (one.units or 1) * 1.01:
+        doubts.append(f"though its rating of {plain(one.power_budget)} W would slow it down")
+    return "".join(f", {doubt}" for doubt in doubts)
+
+
+def _runner_up(result: "Comparison", cost: Measure, within: str) -> str:
     winner, second = result.winner, result.runner_up
     if not (winner and second):
-        return (
-            f"No other device fits{' alone' * (result.scenario.streams > 1)}."
-            if _fitting(result) == 1
-            else ""
-        )
+        alone = " alone" * (result.scenario.streams > 1)
+        return f"No other device{within} is known to fit{alone}." * (_fitting(result) == 1)
     if cost.order(second) == cost.order(winner):
         return f"Runner-up: {title(second)}, which ties with it."
-    return f"Runner-up: {title(second)}, at {cost.shown(second)}."
+    rough = result.terms.goal == "energy" and cost.order(second) < _ROUGH * cost.order(winner)
+    close = ", too close to call on these estimates" * rough
+    return f"Runner-up: {title(second)}, at {cost.shown(second)}{close}."
 
 
 def _nearest(result: "Comparison") -> str:
-    held = [one for one in result.candidates if not one.result.overflow]
-    if held:
-        one = min(held, key=lambda one: one.share)
-        return (
-            f"the nearest is {title(one)}, which is {ratio(one.share)} times too slow, "
-            f"at {plain(one.max_fps, down=True)} fps at most."
-        )
-    overs = ((one.result.overflow, one) for one in result.candidates)
-    sizes = [
-        (over.bytes, over.capacity.value, one) for over, one in overs if over and over.capacity
-    ]
-    need, have, one = min(sizes, key=lambda size: size[0] / size[1])
+    one = min(result.candidates, key=lambda one: one.shortfall)
+    if (over := one.result.overflow) and over.capacity:
+        sizes = f"{prefixed(over.bytes, 'B', 4)} and has {prefixed(over.capacity.value, 'B', 4)}"
+        slow = f", and is {ratio(one.share)} times too slow" * (one.share >= 1)
+        return f"the nearest is {one.name}, which must hold {sizes}{slow}."
     return (
-        f"the nearest is {one.name}, which must hold {prefixed(need, 'B', 4)} "
-        f"and has {prefixed(have, 'B', 4)}."
+        f"the nearest is {title(one)}, which is {ratio(one.share)} times too slow, "
+        f"at {plain(one.max_fps, down=True)} fps at most."
     )
 
 
@@ -112,42 +116,56 @@ def _over_the_limit(result: "Comparison") -> str:
 
 def _best_fleet(result: "Comparison") -> Candidate | None:
     """The best use of several units, if none fits alone or it beats the winner."""
-    terms, cost = result.terms, COSTS[ORDER[result.terms.goal][0]]
-    fleets = [one for one in result.candidates if one.tier == 1 and _affordable(one, terms)]
+    goal, cost = result.terms.goal, COSTS[ORDER[result.terms.goal][0]]
+    fleets = [one for one in result.candidates if one.tier == 1]
     if not result.candidates[0].fits:
-        return min(
-            fleets, key=lambda one: (terms.goal == "fastest") * (one.units or 0), default=None
-        )
+        return min(fleets, key=lambda one: (goal == "fastest") * (one.units or 0), default=None)
     beats = fleets and result.winner and cost.order(fleets[0]) < cost.order(result.winner)
-    return fleets[0] if beats and terms.goal != "fastest" else None
+    return fleets[0] if beats and goal != "fastest" else None
 
 
-def _fleet(result: "Comparison", cost: Measure) -> str:
-    if not (one := _best_fleet(result)):
-        return ""
+def _fleet(one: Candidate, result: "Comparison", cost: Measure) -> str:
+    """The limits are on one unit, so their totals are spelled out."""
+    terms, totals = result.terms, []
+    if terms.goal == "energy" and one.energy:
+        totals.append(f"about {cost.shown(one)} a frame")
+    if (terms.goal == "cheapest" or terms.max_price is not None) and one.total_price is not None:
+        totals.append(f"{dollars(one.total_price)} in all")
+    if terms.max_power and one.power_budget:
+        totals.append(f"budgets of {plain(one.power_budget * (one.units or 1))} W in all")
     need = f"{result.scenario.streams} streams need {one.units} × {title(one)}"
-    if result.terms.goal == "fastest" or cost.of(one) is None:
-        return f"{need}."
-    total = cost.shown(one) + (" a frame" if result.terms.goal == "energy" else " in all")
-    return f"{'Several units beat it: ' * bool(result.winner)}{need}, at {total}."
+    return need + (f", at {listed(totals)}" if totals else "") + f"{_provided(one)}."
 
 
-def _affordable(fleet: Candidate, terms: Terms) -> bool:
-    price = math.inf if fleet.total_price is None else fleet.total_price
-    watts = (fleet.power_budget or math.inf) * (fleet.units or 1)
-    return (terms.max_price is None or price <= terms.max_price) and watts <= (
-        terms.max_power or math.inf
-    )
+def _lacking(result: "Comparison") -> str:
+    return "price" if result.terms.goal == "cheapest" else "power figure"
+
+
+def _unknowns(result: "Comparison") -> list[str]:
+    """The devices that fit, but lack the figure for the goal or for a limit."""
+    ranked = {one.device for one in result.contenders}
+    found = [one for one in result.best_by_device if one.fits and result.winner]
+    shown = {one.device for one in result.candidates}
+    found += [
+        o for o, m in result.excluded if o.fits and m.factor == math.inf and o.device not in shown
+    ]
+    found.sort(key=COSTS["price"].order)
+    return list({one.device: one.name for one in found if one.device not in ranked}.values())
+
+
+def _unranked(result: "Comparison") -> str:
+    count = len(_unknowns(result)) + len(result.skipped)
+    return f"{_devices(count, 'are')} not ranked, for want of a figure." * bool(count)
 
 
 def _fitting(result: "Comparison") -> int:
     return sum(one.fits for one in result.best_by_device)
 
 
-def _devices(count: int, verb: str, kind: str = "") -> str:
+def _devices(count: int, verb: str) -> str:
     """Such as "1 device fits" and "2 devices fit"."""
-    singular = {"do": "does", "have": "has", "are": "is", "cannot": "cannot"}.get(verb, f"{verb}s")
-    return f"{count} {kind}device {singular}" if count == 1 else f"{count} {kind}devices {verb}"
+    singular = "is" if verb == "are" else f"{verb}s"
+    return f"1 device {singular}" if count == 1 else f"{count} devices {verb}"
 
 
 def notes(result: "Comparison", selected: Candidate | None = None) -> list[str]:
@@ -164,7 +182,6 @@ def notes(result: "Comparison", selected: Candidate | None = None) -> list[str]:
             for note in about(one, result.terms)
         ),
         *_assumptions(result),
-        LEGEND,
     ]
     return list(dict.fromkeys(found))
 
@@ -178,29 +195,23 @@ def about(one: Candidate, terms: Terms) -> Iterator[str]:
         more = f", and leaves out {needs}" if needs else ""
         yield f"Its price is the one at launch{bought}{more}. {device.price.assumption}".strip()
     if draw and draw.method == "coefficients":
-        over = one.power_budget and draw.power > one.power_budget * (one.units or 1)
-        yield "Its energy is from measured coefficients." + (
-            " That is above its rating, so it would slow down." if over else ""
-        )
-    if draw and device.idle_power and device.idle_power.note:
-        yield f"Its idle power is {plain(device.idle_power.value, 4)} W: {device.idle_power.note}."
+        yield "Its energy is from measured coefficients."
+    if draw and (idle := device.idle_power) and (idle.note or idle.assumption):
+        yield idle.assumption or f"Its idle power is {plain(idle.value, 4)} W: {idle.note}."
     if draw and not one.units:
         yield "Its energy and power are those of running flat out, below the frame rate."
     yield from one.result.notes
 
 
 def _left_out(result: "Comparison") -> Iterator[str]:
-    ranked = {one.device for one in result.contenders}
-    unranked = [one.name for one in result.best_by_device if one.fits and one.device not in ranked]
-    if unranked and result.winner:
-        figure = "price" if result.terms.goal == "cheapest" else "power figure"
-        yield f"These fit too, but have no known {figure} and so cannot win: {_some(unranked)}."
-    shown = {one.device for one in result.candidates}
-    if over := {one.device for one, _ in result.excluded} - shown:
-        limits = limits_text(result.terms)
-        yield f"{_devices(len(over), 'are')} left out as not known to be within {limits}."
-    for error in list(result.skipped.values())[:1]:
-        yield f"{_devices(len(result.skipped), 'cannot')} run this work. For one, {error.fault}."
+    if unknown := _unknowns(result):
+        yield f"These fit too, but lack the price or power that you ask about: {_some(unknown)}."
+    if skipped := list(result.skipped.values()):
+        names = _some([key.rpartition("/")[2] for key in result.skipped])
+        yield (
+            f"Not evaluated, as their profiles lack an engine or a rate for this work: {names}. "
+            f"For one, {skipped[0].fault}."
+        )
 
 
 def _assumptions(result: "Comparison") -> Iterator[str]:
@@ -213,7 +224,7 @@ def _assumptions(result: "Comparison") -> Iterator[str]:
     if any(one.result.machine.discrete for one in candidates):
         yield "The power and price of a card or a chip leave out the rest of its computer."
     assumed = [f"electricity at {dollars(terms.electricity)} a kWh, day and night"]
-    if any("assumed" in (one.energy_method or "") for one in candidates):
+    if any(one.draw and not one.result.device.idle_power for one in candidates):
         assumed.insert(
             0, f"an unknown idle power is {plain(100 * terms.idle_share)}% of the rating"
         )
@@ -223,4 +234,4 @@ def _assumptions(result: "Comparison") -> Iterator[str]:
 
 
 def _some(names: list[str]) -> str:
-    return listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"])
+    return listed(names if len(names) <= 6 else [*names[:5], f"{len(names) - 5} more"])

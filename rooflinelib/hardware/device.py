@@ -20,6 +20,7 @@ from rooflinelib.hardware.figure import (
     Price,
     Size,
     Throughput,
+    Time,
     derive,
     one_of,
 )
@@ -29,6 +30,8 @@ ITEMSIZE = {"fp64": 8, "fp32": 4, "tf32": 4, "fp16": 2, "bf16": 2, "fp8": 1, "in
 PRECISIONS = tuple(ITEMSIZE)
 KINDS = ("cpu", "gpu", "dla", "npu", "pva", "vic", "isp", "decoder", "encoder")
 FIXED_FUNCTION = ("vic", "isp", "decoder", "encoder")
+CEILINGS = {"scalar": "scalar", "vector": "no FMA"}
+CACHES = ("L1", "L2", "L3")
 CATEGORIES = ("embedded", "mobile", "desktop", "server")
 PRICE_COVERS = ("chip", "module", "board", "card", "kit", "system")
 
@@ -72,6 +75,10 @@ class Engine(Table):
     pixel_rate: dict[Name, PixelRate] = Field(default={})
     bandwidth: Bandwidth | None = None
     cache: Size | None = None
+    # Measured figures that a chart shows. No budget rests on them.
+    ceiling: dict[Annotated[str, one_of(CEILINGS, "a ceiling")], Peaks] = Field(default={})
+    cache_bandwidth: dict[Annotated[str, one_of(CACHES, "a cache")], Bandwidth] = Field(default={})
+    launch_time: Time | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -114,16 +121,22 @@ class Link(Table):
 
     name: str = ""
     bandwidth: Bandwidth
+    pageable_up: Bandwidth | None = None
+    pageable_down: Bandwidth | None = None
 
 
 class Mode(Table):
-    """A power mode: the cores and clock that it leaves each engine, by the engine's name."""
+    """A power mode: the cores and clock that it leaves each engine, by the engine's name.
+
+    An engine that was measured in this mode is given whole, in place of being scaled.
+    """
 
     note: str = ""
     power: Power | None = None
     bandwidth: Bandwidth | None = None
     cores: dict[Name, CountOrZero] = Field(default={})
     clock: dict[Name, Clock] = Field(default={})
+    engines: dict[Name, Engine] = Field(default={})
 
 
 class Device(Table):
@@ -171,6 +184,10 @@ class Device(Table):
             fix = "Name the one in [modes] that the other figures describe"
             raise InputError("default_mode", "does not name a power mode", fix)
         for mode_name, mode in self.modes.items():
+            for name in mode.engines:
+                if name not in self.engines or name in mode.cores.keys() | mode.clock.keys():
+                    fix = f"Replace {' or '.join(self.engines)}, and give it no cores or clock here"
+                    raise InputError(f"modes.{mode_name}.engines.{name}", "replaces no engine", fix)
             for key, settings in (("cores", mode.cores), ("clock", mode.clock)):
                 for name in settings:
                     place = f"modes.{mode_name}.{key}.{name}"

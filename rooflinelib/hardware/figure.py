@@ -94,7 +94,7 @@ def _writer(unit: str) -> Callable[[Figure], Any]:
 def _read_price(given: object) -> object:
     table = given if isinstance(given, dict) else {"value": given}
     if isinstance(given, Figure) or "value" not in table:
-        return given
+        return given.model_dump() if isinstance(given, Figure) else given
     if "currency" in table:
         raise InputError("currency", "is not a known key", 'Write it in the value: "200 EUR"')
     amount, currency = read_money(table["value"], "", bare=None)
@@ -118,5 +118,6 @@ Size = Annotated[Figure, *_stored_in("GB")]
 Clock = Annotated[Figure, *_stored_in("MHz")]
 PixelRate = Annotated[Figure, *_stored_in("Mpixel/s")]
 Power = Annotated[Figure, *_stored_in("W")]
+Time = Annotated[Figure, *_stored_in("us", least=1e-12)]
 Energy = Annotated[Figure, *_stored_in("pJ", least=1e-18)]
 Price = Annotated[PriceFigure, BeforeValidator(_read_price), PlainSerializer(_write_price)]

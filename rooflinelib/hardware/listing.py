@@ -1,11 +1,13 @@
 """Every figure of a device in one flat list, for showing where each came from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from rooflinelib import units
 from rooflinelib.hardware.device import Device, Engine
 from rooflinelib.hardware.figure import Figure
+
+_PAGEABLE = ("pageable_up", "pageable_down")
 
 
 class Entry(NamedTuple):
@@ -33,6 +35,7 @@ def entries(device: Device) -> list[Entry]:
         ("memory.capacity", device.memory.capacity, "B"),
         ("memory.energy", device.memory.energy, "J"),
         ("link.bandwidth", device.link.bandwidth if device.link else None, "B/s"),
+        *((f"link.{key}", getattr(device.link, key, None), "B/s") for key in _PAGEABLE),
         *(
             (f"engines.{name}.{key}", figure, unit)
             for name, engine in device.engines.items()
@@ -55,7 +58,12 @@ def _of_engine(engine: Engine) -> Iterator[tuple[str, Figure | None, str]]:
     for precision, lanes in engine.vector_units.items():
         yield f"vector_units.{precision}", lanes, ""
     peaks = {precision: engine.lane_peak(precision) for precision in engine.precisions}
-    for table, rates in (("peak", peaks), ("tensor_peak", engine.tensor_peak)):
+    tables: dict[str, Mapping[str, Figure | None]] = {
+        "peak": peaks,
+        "tensor_peak": engine.tensor_peak,
+    }
+    tables |= {f"ceiling.{kind}": rates for kind, rates in engine.ceiling.items()}
+    for table, rates in tables.items():
         for precision, rate in rates.items():
             yield f"{table}.{precision}", rate, "OP/s" if precision == "int8" else "FLOP/s"
     for table in ("energy", "tensor_energy"):
@@ -65,3 +73,6 @@ def _of_engine(engine: Engine) -> Iterator[tuple[str, Figure | None, str]]:
         yield f"pixel_rate.{job}", rate, "pixel/s"
     yield "bandwidth", engine.bandwidth, "B/s"
     yield "cache", engine.cache, "B"
+    for level, rate in engine.cache_bandwidth.items():
+        yield f"cache_bandwidth.{level}", rate, "B/s"
+    yield "launch_time", engine.launch_time, "s"

@@ -43,6 +43,9 @@ def in_mode(device: Device, name: str | None) -> Device:
     engines = {}
     for key, engine in device.engines.items():
         cores, clock = mode.cores.get(key), mode.clock.get(key)
+        if key in mode.engines:
+            engines[key] = mode.engines[key].changed(kind=engine.kind)
+            continue
         if cores and cores.value == 0:
             continue
         unknown = "" if clock else f"the {engine_label(key)}'s clock"
@@ -81,6 +84,7 @@ def running_at(engine: Engine, cores: Figure | None, clock: Figure | None) -> En
         peak=scaled(engine.peak),
         tensor_peak=scaled(engine.tensor_peak),
         pixel_rate=scaled(engine.pixel_rate),
+        **({"ceiling": {}, "cache_bandwidth": {}} if scale != 1 else {}),
     )
 
 

@@ -9,6 +9,7 @@ from rooflinelib.analysis.machine import Machine
 from rooflinelib.analysis.notes import doubts
 from rooflinelib.errors import InputError, suggest, tidy
 from rooflinelib.hardware.copies import copy_rate
+from rooflinelib.hardware.device import Link
 from rooflinelib.hardware.figure import Figure
 from rooflinelib.multi_gpu.result import MultiGpuFft, Timing
 from rooflinelib.parameters import Parameter, Value, by_name
@@ -158,7 +159,13 @@ class _Model:
         )
 
     def rate(self, upload: bool, gpus: int) -> Figure:
-        return copy_rate(self._link_for_one_of(gpus), upload, self._options["pageable"], None)
+        link = self._machine.device.link or Link(bandwidth=self._link)
+        return copy_rate(
+            link.changed(bandwidth=self._link_for_one_of(gpus)),
+            upload,
+            self._options["pageable"],
+            None,
+        )
 
     def timing(self, gpu: str, chunk: Budget, gpus: int) -> Timing:
         cost = chunk.step.cost

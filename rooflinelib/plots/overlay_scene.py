@@ -5,7 +5,6 @@ from string import ascii_uppercase
 
 from rooflinelib.analysis.budget import Budget
 from rooflinelib.analysis.explain import op_unit
-from rooflinelib.analysis.steps import Step
 from rooflinelib.plots.frame import Frame, Span
 from rooflinelib.plots.labels import Point
 from rooflinelib.plots.sketch import (
@@ -21,20 +20,13 @@ from rooflinelib.plots.sketch import (
 from rooflinelib.plots.theme import Theme
 
 
-def roofed_step(result: Budget) -> Step:
-    """The heaviest stage of the busiest engine, or if that has no roof, the heaviest that has."""
-    if result.step.roof:
-        return result.step
-    return max(result.steps, key=lambda step: bool(step.roof) * step.time / step.stage.every)
-
-
 def _demand(result: Budget) -> Point | None:
-    step = roofed_step(result)
+    step = result.roofed_step
     return (step.intensity, step.ops / step.stage.every * result.demand) if step.ops else None
 
 
 def ranges(results: Sequence[Budget]) -> tuple[Span, Span]:
-    roofs = [step.roof for step in map(roofed_step, results) if step.roof]
+    roofs = [step.roof for step in (result.roofed_step for result in results) if step.roof]
     return ranges_for(roofs, filter(None, map(_demand, results)))
 
 
@@ -45,7 +37,7 @@ class OverlayScene(Sketch):
         super().__init__(frame, theme)
         roofs, points, unroofed = [], {}, []
         for letter, color, (name, result) in zip(ascii_uppercase, theme.pins, named, strict=False):
-            roof, op = roofed_step(result).roof, op_unit(roofed_step(result))
+            roof, op = result.roofed_step.roof, op_unit(result.roofed_step)
             if not roof:
                 unroofed.append(letter)
                 continue
@@ -56,7 +48,7 @@ class OverlayScene(Sketch):
                 points[demand] = result
         marked = [(self._demand(*demand, result), result) for demand, result in points.items()]
         for point, result in marked:
-            text = roofed_step(result).stage.title if len(result.steps) > 1 else "demand"
+            text = result.roofed_step.stage.title if len(result.steps) > 1 else "demand"
             self._placer.place(text, theme.text, around(point), style="bold", optional=True)
         for roof, text, color in roofs:
             _, ridge, end = self._corners(roof)
@@ -71,9 +63,9 @@ class OverlayScene(Sketch):
 
     def _demand(self, intensity: float, rate: float, result: Budget) -> Point:
         x, marker, angle = self._symbol(intensity, True)
-        op, color = op_unit(roofed_step(result)), self._theme.text
+        op, color = op_unit(result.roofed_step), self._theme.text
         about = (
-            f"Demand of {roofed_step(result).stage.title}",
+            f"Demand of {result.roofed_step.stage.title}",
             rate_text(rate, op),
             intensity_text(intensity, op),
         )

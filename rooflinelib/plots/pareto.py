@@ -87,7 +87,7 @@ class _Scene(Sketch):
             xs, ys = map(list, zip(*stairs, (frame.x[1], corners[-1][1]), strict=True))
             self.stems = [Line(xs, ys, theme.roof, 1.5, "dashed")]
             for part in pairwise(zip(xs, ys, strict=True)):
-                self._placer.avoid_line(*part)
+                self._placer.avoid_line(*part, bold=True)
         # One mark for each place: that of the best candidate there.
         first = {points[one]: one for one in (*reversed(points), *reversed(best))}
         for point, one in sorted(first.items(), key=lambda item: item[1] in best):
@@ -105,12 +105,10 @@ class _Scene(Sketch):
                 named.add(one.device)
                 self._label(one, points[one], one is selected, one in best)
         missing = len(result.best_by_device) - len({one.device for one in points})
-        key = "● fits  ✕ does not" + f"  ·  {missing} with an unknown cost not shown" * bool(
-            missing
-        )
+        key = "● fits  ✕ does not" + f"  ·  {missing} unknown, not shown" * bool(missing)
         self._heading(
             [
-                ("The dashed line is the Pareto front", theme.text, "bold"),
+                ("Blue: the Pareto front", theme.text, "bold"),
                 (key, theme.muted, "normal"),
             ]
         )

@@ -53,7 +53,5 @@ class OverlayChart(Chart):
     def _redraw(self, hold_axes: bool) -> None:
         results = [result for _, result in self._shown]
         x, y = self._hold(*overlay_scene.ranges(results), hold_axes)
-        frame = self._framed(
-            x, y, 1, axis_titles(op_unit(*map(overlay_scene.roofed_step, results)))
-        )
+        frame = self._framed(x, y, 1, axis_titles(op_unit(*(one.roofed_step for one in results))))
         self._draw(overlay_scene.OverlayScene(self._shown, frame, self._theme))

@@ -151,7 +151,7 @@ class _Curve(_SweepSketch):
             )
         if (x := _place_of_now(self._grid.axes[0])) is not None:
             self._now(x, math.log10(result.share(result.busiest.time)))
-        return "A cross does not fit; the ring is the present value."
+        return "Ring: now."
 
 
 class _Map(_SweepSketch):
@@ -178,8 +178,9 @@ class _Map(_SweepSketch):
         x_now, y_now = map(_place_of_now, self._grid.axes)
         if x_now is not None and y_now is not None:
             self._now(x_now, y_now)
-            self.rings[0] = self.rings[0]._replace(size=36 if roomy else 12)
-        return "Loads under 100% fit; the line is the edge, the ring the present values."
+            around_a_figure = roomy and x_now % 1 == y_now % 1 == 0
+            self.rings[0] = self.rings[0]._replace(size=36 if around_a_figure else 9)
+        return "Line: 100% load. Ring: now."
 
 
 def _load(share: float) -> str:

@@ -156,6 +156,7 @@ def _axis(knob: Knob, values: Any) -> Axis:
     if array is None or array.dtype.kind not in "iuf" or not knob.parameter.is_number:
         values = list(values)
         if knob.parameter.is_number and set(map(type, values)) <= {int, float}:
+            knob.read(max(values, key=abs))  # It may be too large for a float.
             array = np.array(values, dtype=float)
         elif len(values) > MOST_ONE_BY_ONE:
             fault = f"{len(values)} texts are over the limit of {MOST_ONE_BY_ONE}"

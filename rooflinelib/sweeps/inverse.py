@@ -8,6 +8,7 @@ from rooflinelib.analysis.budget import Budget
 from rooflinelib.errors import InputError
 from rooflinelib.parameters import Value
 from rooflinelib.sweeps.knobs import Knob, knob_named, knobs_of, varied
+from rooflinelib.workloads.registry import NO_WORK
 
 # Real numbers step through three significant digits: 900 steps a decade, and step 0 is 1.
 _STEPS = 900
@@ -28,7 +29,12 @@ def largest(result: Budget, name: str) -> Value | None:
     value, least, start, most = _ladder(result, knob)
 
     def fits(step: int) -> bool:
-        return varied(result, [(knob, value(step))]).fits
+        try:
+            return varied(result, [(knob, value(step))]).fits
+        except InputError as error:
+            if error.fault == NO_WORK:  # The search has gone below the least that there can be.
+                return False
+            raise
 
     last = _last(fits, least, min(max(start, least), most), most)
     return None if last is None else value(last)
@@ -36,13 +42,16 @@ def largest(result: Budget, name: str) -> Value | None:
 
 def least_hardware(result: Budget) -> Hardware | None:
     """A pair that fits together, and of which neither could be a step lower."""
-    knobs = knobs_of(result)
-    computes = "peak" in knobs and any(
-        s.ops for s in result.steps if s.engine == result.step.engine
-    )
+    knobs, engine = knobs_of(result), result.roofed_step
+    if engine.on_host:
+        return None
+    computes = "peak" in knobs and any(s.ops for s in result.steps if s.engine == engine.engine)
     moves = any(step.bytes for step in result.steps if not step.on_host)
     used = [knobs[name] for name, on in (("peak", computes), ("bandwidth", moves)) if on]
-    steps = dict.fromkeys((knob.name for knob in used), _UNLIMITED)
+    # Of a device that is enough, it never asks more than that has.
+    most = steps = {
+        knob.name: _step_above(knob.now) if result.fits else _UNLIMITED for knob in used
+    }
 
     def fits(trial: dict[str, int]) -> bool:
         return varied(result, [(knob, _real(trial[knob.name])) for knob in used]).fits
@@ -55,9 +64,13 @@ def least_hardware(result: Budget) -> Hardware | None:
     if not fits(steps):
         return None
     # Each alone is enough for one stage. Stages that take turns need both raised together.
-    alone = {name: lowest(name, steps) for name in steps}
-    short = _last(lambda up: not fits({n: s + up for n, s in alone.items()}), 0, 0, _UNLIMITED)
-    steps = {name: step + (0 if short is None else short + 1) for name, step in alone.items()}
+    alone = {name: lowest(name, most) for name in most}
+
+    def raised(up: int) -> dict[str, int]:
+        return {name: min(step + up, most[name]) for name, step in alone.items()}
+
+    short = _last(lambda up: not fits(raised(up)), 0, 0, _UNLIMITED - _LEAST)
+    steps = raised(0 if short is None else short + 1)
     for name in steps if short is not None else ():
         steps[name] = lowest(name, steps)
     return Hardware(
@@ -82,8 +95,7 @@ def _ladder(result: Budget, knob: Knob) -> tuple[Callable[[int], Value], int, in
     if parameter.is_whole:
         return int, math.ceil(low), knob.now, int(high)
     least = max(low, 1e-9)
-    lowest = _step_of(least) + (_real(_step_of(least)) < least)
-    return _real, lowest, _step_of(max(knob.now, least)), _step_of(high)
+    return _real, _step_above(least), _step_of(max(knob.now, least)), _step_of(high)
 
 
 def _real(step: int) -> float:
@@ -95,6 +107,10 @@ def _step_of(value: float) -> int:
     """The step at or just below it."""
     digits, decade = f"{value:.14e}".split("e")
     return int(decade) * _STEPS + int(digits[:4].replace(".", "")) - 100
+
+
+def _step_above(value: float) -> int:
+    return _step_of(value) + (_real(_step_of(value)) < value)
 
 
 def _last(holds: Callable[[int], bool], least: int, start: int, most: int) -> int | None:

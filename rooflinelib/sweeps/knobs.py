@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from rooflinelib import units
 from rooflinelib.analysis import editing
 from rooflinelib.analysis.budget import Budget
 from rooflinelib.analysis.machine import Machine, machine_for
@@ -21,7 +22,14 @@ from rooflinelib.workloads.presets import Preset
 
 PEAK = replace(FIELDS["gpu_gflops"], name="peak", label="Peak", valid=(1e-18, 1e24))
 BANDWIDTH = replace(FIELDS["bandwidth"], valid=(1e-18, 1e24))
-_TOLERANCE = Parameter("tolerance", 0.2, valid=(0, MOST_TOLERANCE), slider=(0, 1), step=0.05)
+
+
+class _Share(Parameter):
+    def read(self, given: object) -> Value:
+        return super().read(units.read(given, units.SHARE, self.name, bare=""))
+
+
+_TOLERANCE = _Share("tolerance", 0.2, valid=(0, MOST_TOLERANCE), slider=(0, 1), step=0.05)
 
 
 class Knob(NamedTuple):
@@ -118,7 +126,7 @@ def _of_stage(result: Budget, step: Step, inherited: Iterable[str]) -> Iterator[
 
 
 def _of_the_rest(result: Budget) -> Iterator[Knob]:
-    scenario, step, device = result.scenario, result.step, result.machine.device
+    scenario, step, device = result.scenario, result.roofed_step, result.machine.device
     for option in (SCENARIO_OPTIONS["fps"], SCENARIO_OPTIONS["streams"], _TOLERANCE):
         yield Knob(option.name, option, "scenario", getattr(scenario, option.name))
     if step.roof and not step.on_host:
@@ -163,6 +171,8 @@ def varied(result: Budget, changes: Iterable[tuple[Knob, Value]]) -> Budget:
         device = device_by_id(chosen["device"]) if "device" in chosen else result.device
         mode = chosen.get("mode") or mode_if_known(device, scenario.mode)
         machine = machine_for(device, mode_named(device, mode), machine.host)
+        if device != result.device:  # A rate that was typed in is one device's.
+            scenario = altered(scenario, stages=tuple(altered(s, pixel_rate=None) for s in stages))
     after = Budget.of(scenario, machine)
     if typed := others["platform"]:
         after = Budget.of(scenario, Machine(_typed_over(after, typed), None, machine.host))
@@ -171,7 +181,10 @@ def varied(result: Budget, changes: Iterable[tuple[Knob, Value]]) -> Budget:
 
 def _typed_over(result: Budget, typed: dict[str, Any]) -> Device:
     """A peak scales every rate of the busiest engine, so that its roof has that peak."""
-    step, fields = result.step, {n: v for n, v in typed.items() if n not in ("peak", "bandwidth")}
+    step, fields = (
+        result.roofed_step,
+        {n: v for n, v in typed.items() if n not in ("peak", "bandwidth")},
+    )
     if "peak" in typed and fields:
         raise InputError("peak", f"is also set by {next(iter(fields))}", "Sweep one of the two")
     device = (

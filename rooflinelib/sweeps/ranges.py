@@ -17,15 +17,23 @@ def values_from(text: str, knob: Knob, most: int) -> list[Value]:
     """A range gives at most `most` values: evenly, or by a factor if it spans two decades."""
     ends = _RANGE.fullmatch(text[:200]) if knob.parameter.is_number else None
     if not ends:
-        # A lone comma between digits is a decimal mark, unless the numbers must be whole.
-        bare = not knob.parameter.is_number or knob.parameter.is_whole or text.count(",") > 1
-        if knob.parameter.is_number and re.search(r"\d,\d{3}\b", text):
-            fix = "Put a space after a comma between values, and none within a number"
+        # In "29,97; 60" the comma is a decimal mark, and in "3,5" or "1,2,4" it is not.
+        bare = (
+            not knob.parameter.is_number
+            or knob.parameter.is_whole
+            or (text.count(",") > 1 and not re.search(r";|,\s", text))
+        )
+        lone = not bare and re.fullmatch(r"\d+,\d+", text)
+        if lone or (knob.parameter.is_number and re.search(r"\d,\d{3}\b", text)):
+            fix = "Put a space after a comma between values, and write decimals with a point"
             raise InputError(knob.name, f"{quote(text)} is ambiguous", fix)
         parts = re.split("[;,]" if bare else r";|,\s", text)
         return [knob.read(part) for part in map(str.strip, parts) if part]
-    low, high = sorted(knob.parameter.read(end) for end in ends.groups())
-    if low > 0 and high >= 100 * low:
+    texts = (
+        re.sub(r"^ *(\d+)[x×]\1 *$", r"\1", end) if knob.preset else end for end in ends.groups()
+    )
+    low, high = sorted(map(knob.parameter.read, texts))
+    if low > 0 and high >= 100 * low and not knob.preset:
         powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
         for factors in _IN_A_DECADE:
             values = [float(f"{factor}e{power}") for power in powers for factor in factors]

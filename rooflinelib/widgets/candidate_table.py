@@ -66,8 +66,7 @@ class CandidateTable:
         self, one: Candidate, rank: int, columns: Sequence[table.Column], selected: bool
     ) -> str:
         number = self._number(one.key)
-        name, *rest = (escape(column.text(one)) for column in columns)
-        rest = [re.sub(r"\((.*)\)$", r"<small>\1</small>", cell) for cell in rest[:-1]] + rest[-1:]
+        name, *rest = (_cell(column, one) for column in columns)
         if one.key in self._lettered:
             letter = ascii_uppercase[self._lettered.index(one.key)]
             roof = button("roof", number, f"<b>{letter}</b>", f"Hide the roofline of {one.name}")
@@ -76,7 +75,7 @@ class CandidateTable:
         cells = "".join(
             f"<td>{c}</td>" for c in (roof, rank, button("select", number, name), *rest)
         )
-        state = ' aria-current="true"' * selected + ' class="rl-fails"' * (not one.fits)
+        state = ' aria-current="true"' * selected
         return f"<tr{state}>{cells}</tr>"
 
     def _clicked(self, verb: str, number: int) -> None:
@@ -91,3 +90,13 @@ class CandidateTable:
         else:
             self._overlaid = [*self._lettered, key][-MOST_PINS:]
         self._on_change()
+
+
+def _cell(column: table.Column, one: Candidate) -> str:
+    """Only a price's note and a placement may wrap, the latter between its engines."""
+    text = escape(column.text(one))
+    if column.title == "Price":
+        return re.sub(r"\((.*)\)$", r"<wbr><small>\1</small>", text)
+    if column.title == "Runs on":
+        return text.replace(", ", ", <wbr>")
+    return f'<span class="rl-fails">{text}</span>' if text.startswith("✗") else text

@@ -7,12 +7,13 @@ import ipywidgets as widgets
 
 from rooflinelib import tables
 from rooflinelib.analysis.budget import Budget
-from rooflinelib.comparison import words
+from rooflinelib.comparison import table, words
+from rooflinelib.comparison.candidate import Candidate
 from rooflinelib.comparison.costs import COSTS
 from rooflinelib.comparison.ranking import Comparison, compare
 from rooflinelib.errors import InputError, choose
 from rooflinelib.hardware.catalogue import catalogue
-from rooflinelib.hardware.device import Device
+from rooflinelib.hardware.device import Device, engine_label
 from rooflinelib.parameters import Parameter
 from rooflinelib.plots.pareto import ParetoChart, short_name
 from rooflinelib.plots.roofline import OverlayChart
@@ -56,18 +57,20 @@ class ComparePanel(Panel):
             Parameter("every_mode", False, label="Every engine and mode"), lambda _: self._show()
         )
         self._price = Text("prices", "Your price", self._price_typed, "like 149 EUR")
+        self._example_classes: list[str] | None = None  # that go when the example does
         self._priced = ""  # the device whose price the box holds
         self._opener = push_button("Open", "Edit this candidate", self._open_selected)
         self._chosen = widgets.HTML(_dom_classes=("rl-chosen",))
         self._notes = widgets.HTML(_dom_classes=("rl-notes",))
         download = FileButtons("CSV", ".csv", None, self._as_csv)
+        legend = widgets.HTML(f"<small>{table.LEGEND}</small>")
         axes = box("rl-strip", *(axis.widget for axis in self._axes))
         self._lay_out(
             (self._terms.widget, self.source.widget, *map(skipped_profile, broken.values())),
             (
                 box("rl-twin", box("rl-column", self._views[0], axes), self._views[1]),
                 box("rl-strip rl-selection", self._chosen, self._price.widget, self._opener),
-                box("rl-column rl-details", self._table.widget),
+                box("rl-column rl-details", legend, self._table.widget),
                 box("rl-strip", self._every.widget, download.widget),
                 self._notes,
             ),
@@ -81,9 +84,12 @@ class ComparePanel(Panel):
 
     def take(self, scenario: Scenario) -> None:
         self._terms.offer(scenario.device)
-        if scenario.name in _EXAMPLE_CLASSES:
-            self._terms.classes.set(_EXAMPLE_CLASSES[scenario.name])
-            self._terms.classes.section.selected_index = 0
+        classes, wanted = self._terms.classes, _EXAMPLE_CLASSES.get(scenario.name or "")
+        if wanted or classes.read() == self._example_classes:
+            classes.set(wanted)
+            self._example_classes = classes.read()
+        if wanted:
+            classes.section.selected_index = 0
         self.source.load(scenario)
         self.update()
 
@@ -121,9 +127,9 @@ class ComparePanel(Panel):
         for view in self._views:
             view.flush()
         self._table.draw(result, self._every.read())
-        self._chosen.value = f"<b>{escape(selected.name)}</b> {escape(selected.runs_on)}"
+        self._chosen.value = f"<b>{escape(selected.name)}</b> {escape(_placing(selected))}"
         self._opener.description = f"Open in {tab_for(selected.result)}"
-        if self._priced != selected.device and self._price not in self._complaints:
+        if self._priced != selected.device:
             self._priced = selected.device
             self._price.set(self._terms.prices.get(selected.device, ""))
         first, *rest = words.notes(result, selected)
@@ -165,3 +171,14 @@ class ComparePanel(Panel):
         return "comparison", tables.csv_bytes(
             [list(rows[0]), *(list(row.values()) for row in rows)]
         )
+
+
+def _placing(one: Candidate) -> str:
+    """With the stages' names, where there is room for them."""
+    if len(set(one.placement)) == 1 or len(one.placement) > 8:
+        return one.runs_on
+    stages: dict[str, list[str]] = {}
+    for step in one.result.steps:
+        stages.setdefault(engine_label(step.engine), []).append(step.stage.title)
+    parts = [f"{engine}: {', '.join(titles)}" for engine, titles in stages.items()]
+    return " · ".join([*filter(None, [one.mode]), *parts])

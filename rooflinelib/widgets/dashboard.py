@@ -67,8 +67,11 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
 
     def _opened(self) -> None:
         title = self._title
-        panel = self._panel(title)
+        new, panel = title not in self._panels, self._panel(title)
         if title in SOURCE_TABS:
+            if new and not self._source and "Compare" in self._panels:
+                # Its defaults must not replace the comparison that the page was opened on.
+                self._panels["Compare"].source.remember(title)
             self._source = title
         elif title in _FOLLOWERS and (self._source or not panel.result):
             panel.source.follow(self._source or "Compare")

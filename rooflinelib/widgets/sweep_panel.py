@@ -192,9 +192,14 @@ def _edges(result: Budget, knobs: dict[str, Knob]) -> Iterator[Output]:
             text = "none" if value is None else str(text).replace("x", " × ")
             yield Output(title, text, "fps" * (name == "fps" and value is not None), meaning)
     least = inverse.least_hardware(result)
-    op = explain.op_unit(result.step)
+    op = explain.op_unit(result.roofed_step)
     for title, value, now, unit in (
-        ("Least peak", least and least.peak, result.peak, f"{op}/s"),
+        (
+            "Least peak",
+            least and least.peak,
+            knobs["peak"].now * 1e9 if "peak" in knobs else None,
+            f"{op}/s",
+        ),
         (
             "Least bandwidth",
             least and least.bandwidth,
@@ -203,7 +208,21 @@ def _edges(result: Budget, knobs: dict[str, Knob]) -> Iterator[Output]:
         ),
     ):
         if least is None:
-            yield Output(title, "none", "", "something else is the limit")
+            yield Output(title, "no amount helps", "", _other_limit(result))
         elif value and now:
             number, scaled = prefixed(value, unit).split()
             yield Output(title, number, scaled, f"it has {prefixed(now, unit)}")
+
+
+def _other_limit(result: Budget) -> str:
+    """What neither the peak nor the bandwidth relieves."""
+    if result.overflow:
+        return "the memory is too small"
+    step = result.roofed_step
+    own = step.engine if step.roof and not step.on_host else ""
+    others = [load for load in result.loads if load.kind != "memory" and load.engine != own]
+    return (
+        f"the {max(others, key=lambda x: x.time).name} is the limit"
+        if others
+        else "copies are the limit"
+    )

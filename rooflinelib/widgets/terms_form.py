@@ -80,7 +80,9 @@ class TermsForm:
         self.prices: dict[str, str] = {}
         self._custom: str | None = None
         self.goal = Choice("goal", "Goal", on_change, widgets.ToggleButtons)
-        self.goal.set("fastest", {"fastest": "Fastest", "energy": "Energy", "cheapest": "Cheapest"})
+        self.goal.set(
+            "cheapest", {"cheapest": "Cheapest", "energy": "Energy", "fastest": "Fastest"}
+        )
         self.classes = _Classes(on_change)
         self._engine = Choice("engine", "Engine", on_change)
         self._engine.set("", {"": "Any", **{kind: engine_label(kind) for kind in KINDS}})

@@ -24,6 +24,8 @@ RESERVED = (
 )
 
 
+NO_WORK = "there is no work"
+
 Formula = TypeVar("Formula", bound=Callable[..., Cost])
 Caveats = Callable[[Mapping[str, Value]], list[str]]
 
@@ -105,7 +107,7 @@ class Workload:
                 raise InputError("workload", fault, "Make it a finite number, zero or more")
         if cost.ops < 1 and cost.bytes < 1 and not cost.seconds:
             place = "ops" if "ops" in self.parameters else "workload"
-            raise InputError(place, "there is no work", "Give at least one operation or one byte")
+            raise InputError(place, NO_WORK, "Give at least one operation or one byte")
         return cost
 
 

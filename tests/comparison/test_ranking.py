@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -67,7 +68,7 @@ def test_the_pareto_front(user_profiles):
 def test_an_unknown_cost_never_wins():
     result = rl.compare("convolution", ["nvidia-h100", "nvidia-t4"], goal="cheapest")
     assert result.winner is None
-    assert result.verdict == "No winner: 2 devices fit, but no price figure is known."
+    assert result.verdict == "No winner: 2 devices fit, but no price is known."
 
 
 def test_the_nearest_miss():
@@ -80,6 +81,33 @@ def test_the_nearest_miss():
     assert "RTX 4090 (GPU) would fit, but costs 1599 USD" in result.verdict
     huge = rl.compare("axpy", ["jetson-nano", "nvidia-t4"], n=1e10)
     assert "NVIDIA T4, which must hold 120 GB and has 16 GB" in huge.verdict
+
+
+@pytest.mark.parametrize(
+    ("work", "terms", "words"),
+    [
+        ("threshold", {"max_price": 50}, "No other device within 50 USD is known to fit"),
+        ("threshold", {"goal": "energy"}, "too close to call"),
+        ("threshold", {"goal": "cheapest", "category": "server"}, "are not ranked"),
+        (
+            "axpy",
+            {"devices": iter(["amd-epyc-9654"]), "n": 1e10, "fps": 1},
+            "given 120 GB of memory",
+        ),
+        (
+            "custom",
+            {"devices": "nvidia-h100", "ops": 8e14, "fps": 1, "matrix": True, "precision": "bf16"},
+            "its rating of 700 W would slow it down",
+        ),
+        (
+            EXAMPLES / "six-cameras.toml",
+            {"streams": 50, "max_price": 500, "goal": "cheapest"},
+            "No single unit within 500 USD fits: 50 streams need 3 .*1197 USD in all, on an unver",
+        ),
+    ],
+)
+def test_the_verdict_carries_its_doubts(work, terms, words):
+    assert re.search(words, rl.compare(work, **terms).verdict)
 
 
 def test_constraints():
@@ -98,6 +126,9 @@ def test_constraints():
     ("terms", "message"),
     [
         ({"devices": []}, "devices: nothing is selected"),
+        ({"devices": [None]}, "devices: is of type NoneType"),
+        ({"engine": "dla"}, "runs only matrix products"),
+        ({"have": "raspberry-pi-5", "max_power": 30}, "no known power budget. Remove the limit"),
         ({"category": []}, "category: nothing is selected"),
         ({"have": "nvidia-t4", "category": "mobile"}, "category: none of the devices"),
         ({"category": "server", "max_power": 15}, "max_power: .* NVIDIA T4, has a .* of 70 W"),
@@ -110,7 +141,7 @@ def test_constraints():
         ({"goal": "best"}, "is not a goal"),
         ({"basis": "expected"}, "only the ideal bound"),
         ({"mode": "15W"}, "describes one platform"),
-        ({"precision": "fp8"}, "none can run this work"),
+        ({"precision": "fp8"}, "no device is known to run it"),
         ({"ops": 0, "bytes": 0}, "there is no work"),
     ],
 )
@@ -131,7 +162,7 @@ def test_stages_are_placed_heaviest_first(tmp_path):
     assert (one.device, one.placement, one.runs_on) == (
         "two",
         ["gpu", "gpu", "cpu"],
-        "GPU 1–2, CPU 3",
+        "GPU #1–2, CPU #3",
     )
     assert one.bound_time == approx(0.05)
 

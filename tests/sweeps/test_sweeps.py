@@ -139,6 +139,7 @@ def test_a_million_points_and_no_overflow():
         ({"every": range(1, 1000), "precision": ["fp32"] * 1000}, "point by point"),
         ({"width": [1, 2.5, 3]}, "is a fraction"),
         ({"width": np.array([1, np.nan])}, "not a finite number"),
+        ({"width": [10**400]}, "not a finite number"),
         ({"width": [0, 1]}, "out of range"),
         ({"width": [1, True]}, "not a finite number"),
         ({"widht": [1]}, "Did you mean width"),
@@ -162,6 +163,8 @@ def test_an_endless_iterator_is_refused(monkeypatch):
     [
         ("kernel", "3 to 9", [3, 5, 7, 9]),
         ("kernel", "3,5, 7x9", [3, 5, "7x9"]),
+        ("kernel", "3x3 to 301x301", [3, 47, 91, 135, 179, 223, 267, 301]),
+        ("tolerance", "10%, 0.5", [0.1, 0.5]),
         ("width", "1000-100", [100, 200, 400, 600, 800, 1000]),
         ("bandwidth", "1 GB/s..1 TB/s", [1, 3, 10, 30, 100, 300, 1000]),
         ("fps", "29,97; 60", [29.97, 60]),
@@ -187,6 +190,19 @@ def test_the_inverse_questions_by_hand():
     assert rl.least_hardware(rl.budget("decode", "jetson-nano", streams=99)) is None
 
 
+def test_the_least_hardware_of_a_pipeline():
+    fitting = rl.budget("network", "jetson-agx-thor", model="yolov8n", fps=500)
+    assert fitting.fits
+    assert rl.least_hardware(fitting).bandwidth <= fitting.bandwidth
+    # The decoder is the busiest, but the peak is the GPU's.
+    assert rl.least_hardware(rl.budget(EXAMPLES / "six-cameras.toml")).peak > 1e9
+
+
+def test_a_typed_rate_stays_with_its_device():
+    result = rl.budget("decode", "jetson-nano", pixel_rate=10)
+    assert list(rl.sweep(result, device=["jetson-nano", "nvidia-t4"]).fits) == [False, True]
+
+
 def next_digit(value, step):
     """The neighbour among numbers of three significant digits."""
     return value + step * 10.0 ** (math.floor(math.log10(value * (1 + step * 1e-6))) - 2)
@@ -201,11 +217,7 @@ def test_the_largest_fits_and_the_next_step_up_does_not(scenario, name):
         name == "resolution" and "width" not in values
     ):
         name = "streams"
-    try:
-        answer = rl.largest(result, name)
-    except rl.InputError as error:
-        assert "there is no work" in str(error)
-        return
+    answer = rl.largest(result, name)
     if name == "resolution":
         lines = int(answer.split("x")[1]) + 1 if answer else 1
         above = f"{max(1, round(lines * values['width'] / values['height']))}x{lines}"
@@ -217,7 +229,7 @@ def test_the_largest_fits_and_the_next_step_up_does_not(scenario, name):
     try:
         assert not rl.budget(scenario, **{name: above}).fits
     except rl.InputError as error:
-        assert "out of range" in error.fault
+        assert "out of range" in error.fault or (answer is None and "no work" in error.fault)
 
 
 @settings(max_examples=50)
@@ -231,7 +243,9 @@ def test_the_least_hardware_does_and_a_step_less_does_not(scenario):
         for n, v in figures.items()
         if v and n in knobs_of(result)
     }
-    if over:
+    if result.roofed_step.on_host:
+        assert least is None
+    elif over:
         first, *lower = rl.sweep(result, over).fits
         assert first == (least is not None)
         assert not any(lower)

@@ -40,7 +40,7 @@ def test_limits_prices_and_their_faults():
     user.type("prices", "")
     assert (user.stale, names(user)[0]) == (False, "Raspberry Pi 4")
     user.type("max_price", "5")
-    assert "No device is within 5 USD" in user.message("max_price")
+    assert "No device is known to be within 5 USD" in user.message("max_price")
     user.type("max_price", "")
     for name in ("embedded", "mobile", "desktop", "server"):
         user.tick(name, False)
@@ -50,8 +50,23 @@ def test_limits_prices_and_their_faults():
     assert names(user) == ["NVIDIA T4"]
 
 
+def test_a_loaded_comparison_survives_a_look_at_the_budget():
+    user = User(rl.compare("fft"), tab="Budget")
+    user.go("Compare")
+    assert user.panel.result.scenario.stages[0].workload == "fft"
+
+
+def test_an_examples_classes_go_with_it():
+    user = User(tab="Compare")
+    user.pick("source", "Example: Threshold filter")
+    assert user.panel.result.terms.category == ("embedded", "mobile")
+    user.pick("source", "Example: FFT chain")
+    assert user.panel.result.terms.category == ()
+
+
 def test_sorting_keeps_the_unknown_last():
     user = User(tab="Compare")
+    user.pick("goal", "Fastest")
     user.click("rl-candidates", "Price")
     assert names(user)[0] == "Raspberry Pi 4"
     user.click("rl-candidates", "Price ▾")
@@ -69,7 +84,7 @@ def test_a_candidate_opens_with_its_placement():
 def test_an_uploaded_profiles_name_stays_text():
     user = User(tab="Compare")
     profile = 'name = "<img src=x>"\nmemory.bandwidth = "99 TB/s"\nengines.gpu.peak = "9 PFLOPS"'
-    profile = f'note = "Mine"\n{profile}'
+    profile = f'note = "Mine"\nprice = "1 USD"\n{profile}'
     user.upload("profile", "x.toml", profile.encode())
     assert user.panel.result.winner.name == "<img src=x>"
     for part in ("rl-verdict", "rl-candidates", "rl-chosen", "rl-notes"):
