@@ -22,6 +22,8 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.networks
 	$(BIN)/python -m benchmarks.sweeps
+	$(BIN)/python -m benchmarks.machine
+	$(BIN)/python -m benchmarks.counting
 
 docs: $(INSTALLED)
 	$(BIN)/python -m scripts.workload_reference

@@ -21,4 +21,4 @@ dependencies:
   - voila>=0.5.11,<0.6
   - pip
   - pip:
-      - .
+      - .[measure]

@@ -19,8 +19,10 @@ from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import devices, load_device
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.profile import save_device
+from rooflinelib.measuring import count, measure_machine, time_function, tune
 from rooflinelib.networks.load import load_network
 from rooflinelib.parameters import Parameter
+from rooflinelib.results.saved import load_result, save_result
 from rooflinelib.scenario import Scenario, Stage
 from rooflinelib.scenario_file import load_scenario, save_scenario
 from rooflinelib.workloads import Cost, workload
@@ -35,17 +37,23 @@ __all__ = [
     "Stage",
     "budget",
     "compare",
+    "count",
     "dashboard",
     "devices",
     "largest",
     "least_hardware",
     "load_device",
     "load_network",
+    "load_result",
     "load_scenario",
+    "measure_machine",
     "multi_gpu_fft",
     "plot",
     "save_device",
+    "save_result",
     "save_scenario",
     "sweep",
+    "time_function",
+    "tune",
     "workload",
 ]

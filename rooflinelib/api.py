@@ -26,9 +26,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from rooflinelib.comparison.ranking import Comparison
+    from rooflinelib.results.run import Run
     from rooflinelib.sweeps.inverse import Hardware
     from rooflinelib.widgets.dashboard import Dashboard
     from rooflinelib.widgets.live_plot import LivePlot
+    from rooflinelib.widgets.measured_panel import Saved
 
 
 def budget(
@@ -202,8 +204,10 @@ def multi_gpu_fft(
     return modelled(machine_for(base, mode, None), engine, precision, values)
 
 
-def plot(result: Budget, *pinned: Budget, x_start: float | None = None) -> "LivePlot":
-    """The roofline of a result, as a widget, with any further results beside it."""
+def plot(
+    result: "Budget | Run | Device", *pinned: "Budget | Run", x_start: float | None = None
+) -> "LivePlot":
+    """The roofline of a result or a device, as a widget, with any further results beside it."""
     from rooflinelib.widgets.live_plot import LivePlot
 
     live = LivePlot()
@@ -211,12 +215,13 @@ def plot(result: Budget, *pinned: Budget, x_start: float | None = None) -> "Live
     return live
 
 
-def dashboard(result: "Budget | Comparison | None" = None) -> "Dashboard":
+def dashboard(result: "Budget | Comparison | Saved | None" = None) -> "Dashboard":
     """The live dashboard, opened on a result if one is given. Its `result` is what it shows."""
     from rooflinelib.comparison.ranking import Comparison
     from rooflinelib.widgets.dashboard import Dashboard
+    from rooflinelib.widgets.measured_panel import Saved
 
-    if not isinstance(result, Comparison | None):
+    if not isinstance(result, Comparison | Saved | None):
         check_results(result)
     return Dashboard(result)
 

@@ -1,5 +1,6 @@
 import ast
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -22,6 +23,7 @@ LAYERS = [
         "workloads",
         "scenario",
         "scenario_file",
+        "measurement",
     ),
     *(
         "analysis",
@@ -52,6 +54,11 @@ def test_a_module_imports_only_from_the_layers_below_it():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("rooflinelib"):
                 for used in node.module.split(".")[1:2] or [alias.name for alias in node.names]:
                     assert LAYERS.index(used) <= LAYERS.index(layer), (path, used)
+
+
+def test_no_widget_can_run_a_program():
+    for path in (ROOT / "rooflinelib" / "widgets").glob("*.py"):
+        assert not re.search(r"rooflinelib\.measur(e|ing)\b|subprocess", path.read_text()), path
 
 
 def test_a_budget_loads_nothing_heavy():

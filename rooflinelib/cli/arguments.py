@@ -16,6 +16,10 @@ def option(metavar: str, text: str) -> Any:
     return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
+def many(flag: str, metavar: str, text: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.", show_default=False)
+
+
 Work = Annotated[str, typer.Argument(metavar="WORKLOAD|SCENARIO.toml", help="See below.")]
 Settings = Annotated[
     list[str] | None, typer.Argument(metavar="[name=value ...]", help="See below.")

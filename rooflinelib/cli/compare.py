@@ -10,7 +10,7 @@ import typer
 from rooflinelib import api
 from rooflinelib.analysis.printout import joined_text
 from rooflinelib.cli import arguments
-from rooflinelib.cli.arguments import option
+from rooflinelib.cli.arguments import many, option
 from rooflinelib.cli.output import AsJson, json_text
 
 EXAMPLES = """\b
@@ -20,10 +20,6 @@ Examples:
   roofline compare threshold --goal energy --battery "1300 mAh at 3.9 V"
 
 `roofline budget --help` lists the workloads and their parameters."""
-
-
-def _many(flag: str, metavar: str, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=f"{text} Repeatable.", show_default=False)
 
 
 def compare(
@@ -36,16 +32,16 @@ def compare(
     tolerance: arguments.Tolerance = None,
     streams: arguments.Streams = None,
     host: arguments.Host = None,
-    device: Annotated[list[str] | None, _many("--device", "ID|FILE", "Only this one.")] = None,
-    have: Annotated[list[str] | None, _many("--have", "ID|FILE", "Only this one, owned.")] = None,
+    device: Annotated[list[str] | None, many("--device", "ID|FILE", "Only this one.")] = None,
+    have: Annotated[list[str] | None, many("--have", "ID|FILE", "Only this one, owned.")] = None,
     category: Annotated[
-        list[str] | None, _many("--class", "NAME", "embedded, mobile, desktop or server.")
+        list[str] | None, many("--class", "NAME", "embedded, mobile, desktop or server.")
     ] = None,
     engine: Annotated[str | None, option("KIND", "Only this kind, such as gpu.")] = None,
     max_price: Annotated[str | None, option("USD", "Of one unit.")] = None,
     max_power: Annotated[str | None, option("WATTS", "Of one unit's power budget.")] = None,
-    price: Annotated[list[str] | None, _many("--price", "ID=PRICE", "Your own price.")] = None,
-    rate: Annotated[list[str] | None, _many("--rate", "EUR=1.1", "A currency in USD.")] = None,
+    price: Annotated[list[str] | None, many("--price", "ID=PRICE", "Your own price.")] = None,
+    rate: Annotated[list[str] | None, many("--rate", "EUR=1.1", "A currency in USD.")] = None,
     electricity: Annotated[str | None, option("PRICE", "Of a kWh. Default: 0.15 USD.")] = None,
     battery: Annotated[str | None, option("SIZE", '"5 Wh", or "1300 mAh at 3.9 V".')] = None,
     idle_share: Annotated[

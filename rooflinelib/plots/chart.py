@@ -88,6 +88,11 @@ class Chart:
         width, height = self._size[0] - _LEFT - _RIGHT, self._size[1] - top - _BOTTOM
         return Frame(x, y, max(width, 50), max(height, 50), self.linear)
 
+    def _tick(self, dimension: int, labels: dict[Any, str]) -> None:
+        """On a linear chart."""
+        axis = self._axes[dimension][0]
+        axis.ticker.ticks, axis.major_label_overrides = list(labels), labels
+
     def _in_frame(self, x: float, y: float) -> tuple[float, float]:
         """A pixel of the whole plot, from the frame's corner."""
         return x - _LEFT, y - self.figure.min_border_top

@@ -101,7 +101,18 @@ class Placer:
         self._margin.append(y + shift)
         self.labels.append(Label(*point, letter, color, "bold", 9, shift))
 
-    def place_on_slope(self, text: str, color: str, points: Sequence[Point]) -> None:
+    def place_in_corner(self, text: str, color: str) -> None:
+        """In the first free row at the top left, where no roof reaches."""
+        corner, width = (self.frame.x[0], self.frame.y[1]), text_width(text)
+        for top in range(4, 4 + 4 * _LINE_PX, _LINE_PX):
+            box = (_GAP_PX, top, _GAP_PX + width, top + _LINE_PX)
+            if self._crowding(box) < 1:
+                offsets = _GAP_PX, top + _LINE_PX / 2
+                self.labels.append(Label(*corner, text, color, "normal", *offsets, align="left"))
+                self._boxes.append(box)
+                return
+
+    def place_on_slope(self, text: str, color: str, points: Sequence[Point]) -> bool:
         """Write above a line of slope one, centred on the first of its points that is free."""
         angle, half = self.frame.slope, text_width(text) / 2
         dx, dy = -11 * math.sin(angle), -11 * math.cos(angle)
@@ -113,7 +124,8 @@ class Placer:
             if all(self._crowding(box) < 1 for box in boxes):
                 self.labels.append(Label(*point, text, color, "normal", dx, dy, angle))
                 self._boxes += boxes
-                return
+                return True
+        return False
 
     def _crowding(self, box: Box) -> float:
         """Thin lines count for less than one, a bold one for one, and anything else for more."""

@@ -82,7 +82,7 @@ class _Scene(Sketch):
         self.pixels = {one: frame.pixel(*point) for one, point in points.items()}
         best = front([one for one in result.peers if one in points], costs)
         if best:
-            corners = [(points[best[0]][0], frame.y[1]), *(points[one] for one in best)]
+            corners = [points[one] for one in (best[0], *best)]
             stairs = [p for a, b in pairwise(corners) for p in ((b[0], a[1]), b)]
             xs, ys = map(list, zip(*stairs, (frame.x[1], corners[-1][1]), strict=True))
             self.stems = [Line(xs, ys, theme.roof, 1.5, "dashed")]
@@ -117,7 +117,7 @@ class _Scene(Sketch):
         """Nothing lies below and left of the front."""
         theme = self._theme
         color = theme.text if selected else theme.roof if best else theme.muted
-        spots = [(point, "sw"), (point, "w")] * best + around(point)
+        spots = [(point, side) for side in ("sw", "w", "n", "ne")] if best else around(point)
         style = "bold" if selected else "normal"
         self._placer.place(short_name(one.name), color, spots, style=style, optional=not selected)
 

@@ -1,6 +1,7 @@
 """The roofline of a result, or the roofs of several overlaid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from rooflinelib.analysis.budget import Budget
 from rooflinelib.analysis.explain import op_unit
@@ -8,8 +9,11 @@ from rooflinelib.errors import InputError
 from rooflinelib.parameters import Parameter
 from rooflinelib.plots import overlay_scene, pipeline_scene, scene
 from rooflinelib.plots.chart import Chart
-from rooflinelib.plots.sketch import axis_titles
-from rooflinelib.plots.theme import LIGHT
+from rooflinelib.plots.frame import Frame
+from rooflinelib.plots.measured_scene import Measured, MeasuredScene
+from rooflinelib.plots.sketch import Sketch, axis_titles
+from rooflinelib.plots.theme import LIGHT, Theme
+from rooflinelib.results.run import Run
 
 MOST_PINS = len(LIGHT.pins)
 X_START = Parameter(
@@ -24,22 +28,30 @@ X_START = Parameter(
 
 class RooflineChart(Chart):
     def show(
-        self, result: Budget, pins: Sequence[Budget], x_start: float | None, *, hold_axes: bool
+        self,
+        result: Budget | Measured,
+        pins: Sequence[Budget],
+        x_start: float | None,
+        runs: Sequence[Run] = (),
+        *,
+        hold_axes: bool,
     ) -> None:
         if len(pins) > MOST_PINS:
             raise InputError("pins", f"there are {len(pins)}", f"Keep at most {MOST_PINS}")
-        single = bool(result.single_roof or pins)
-        ranges = scene.ranges(result, pins) if single else pipeline_scene.ranges(result)
-        self._shown = result, pins, x_start
+        draw: Callable[[Frame, Theme], Sketch]
+        if isinstance(result, Measured):
+            ranges, op, draw = result.ranges(), result.unit, partial(MeasuredScene, result)
+        elif result.single_roof or pins or runs:
+            ranges, op = scene.ranges(result, pins, runs), op_unit(*result.steps)
+            draw = partial(scene.Scene, result, pins, runs=runs)
+        else:
+            ranges, op = pipeline_scene.ranges(result), op_unit(*result.steps)
+            draw = partial(pipeline_scene.PipelineScene, result)
+        self._shown = result, pins, x_start, runs
         x, y = self._hold(*ranges, hold_axes)
         if x_start is not None:
             x = x_start, max(x[1], 10 * x_start)
-        frame = self._framed(x, y, 2 + len(pins), axis_titles(op_unit(*result.steps)))
-        self._draw(
-            scene.Scene(result, pins, frame, self._theme)
-            if single
-            else pipeline_scene.PipelineScene(result, frame, self._theme)
-        )
+        self._draw(draw(self._framed(x, y, 2 + len(pins), axis_titles(op)), self._theme))
 
     def _redraw(self, hold_axes: bool) -> None:
         self.show(*self._shown, hold_axes=hold_axes)

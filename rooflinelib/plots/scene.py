@@ -18,25 +18,35 @@ from rooflinelib.plots.sketch import (
     around,
     intensity_text,
     outline,
+    places,
     ranges_for,
     rate_text,
     roof_text,
 )
 from rooflinelib.plots.theme import Theme
+from rooflinelib.results.run import Run
 
 
-def ranges(result: Budget, pins: Sequence[Budget]) -> tuple[Span, Span]:
+def ranges(result: Budget, pins: Sequence[Budget], runs: Sequence[Run] = ()) -> tuple[Span, Span]:
     results = [result, *pins]
     bounds = [(each.intensity, _roof(each).attainable(each.intensity)) for each in results]
     return ranges_for(
-        [*map(_roof, results), *_other_roofs(result)], [*map(_place, results), *bounds]
+        [*map(_roof, results), *_other_roofs(result)],
+        [*map(_place, results), *bounds, *places(runs)],
     )
 
 
 class Scene(Sketch):
     """The chart of one result and its pins."""
 
-    def __init__(self, result: Budget, pins: Sequence[Budget], frame: Frame, theme: Theme) -> None:
+    def __init__(
+        self,
+        result: Budget,
+        pins: Sequence[Budget],
+        frame: Frame,
+        theme: Theme,
+        runs: Sequence[Run] = (),
+    ) -> None:
         super().__init__(frame, theme)
         self.regions = self._regions(_roof(result))
         op, roof = explain.op_unit(result.step), _roof(result)
@@ -54,6 +64,7 @@ class Scene(Sketch):
             if outline(other) not in drawn:
                 others.append((other, roof_text(other, op), theme.muted))
                 self._roof(other, roof_text(other, op), theme.muted, 1, "solid")
+        ceilings = self._ceilings(result.machine.device, roof, op) if alone else []
         self._roof(roof, roof_text(roof, op), theme.roof, 3.5, "solid")
 
         # The same work makes the same demand on any device, so such pins share one point.
@@ -64,6 +75,9 @@ class Scene(Sketch):
         for group in list(sharing.values())[1:]:
             letters, (_, color, pin) = ", ".join(named[0] for named in group), group[0]
             pinned.append((self._demand(pin, f"Pin {group[0][0]}", color), letters, color))
+        for run in runs:
+            text = f"{run.name}: measured {rate_text(run.throughput or 0, op)}"
+            pinned.append((self._run(run, op, theme.text, text), text, theme.text))
         self._ridge(roof, op)
         bound = self._bound(result)
         status = theme.fits if result.fits else theme.fails
@@ -81,6 +95,8 @@ class Scene(Sketch):
         for other, text, color in others:
             self._label_roof(other, text, color, "normal")
         self._label_slope(roof)
+        for label in ceilings:
+            label()
         self._heading(self._lines(result, named_pins))
 
     def _bound(self, result: Budget) -> Point | None:

@@ -1,11 +1,15 @@
 """What any roofline chart is made of, as rows of plain values. Rates are in G per second."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 from rooflinelib.analysis.roofline import Roof
+from rooflinelib.hardware.device import CEILINGS, Device
+from rooflinelib.measurement import Measurement
 from rooflinelib.plots.frame import Frame, Span, decades
 from rooflinelib.plots.labels import Label, Placer, Point, shortened, text_width
 from rooflinelib.plots.theme import Theme
@@ -89,6 +93,63 @@ class Sketch:
         for part in pairwise(corners):
             self._placer.avoid_line(*part, bold=width > 2)
 
+    def _ceilings(self, device: Device, roof: Roof, op: str) -> list[Callable[[], object]]:
+        """Draw the measured cache roofs and lower ceilings, and give the means to label them."""
+        engine, color = device.engines[roof.engine], self._theme.muted
+        labels: list[Callable[[], object]] = []
+        caches = [
+            (level, replace(roof, bandwidth=rate)) for level, rate in engine.cache_bandwidth.items()
+        ]
+        caches.sort(key=lambda cache: cache[1].ridge)
+        for level, cached in caches:
+            (x0, y0), (x1, y1), _ = self._corners(cached)
+            end, text = (
+                min(max(roof.ridge, x1), self._frame.x[1]),
+                f"{level} {bandwidth_text(cached)}",
+            )
+            self.roofs.append(Line([x0, x1, end], [y0, y1, y1], color, 1.25, "dotdash", text))
+            self._placer.avoid_line((x0, y0), (x1, y1))
+        labels += [partial(self._label_caches, caches)] if caches else []
+        for kind, title in CEILINGS.items():
+            lower = engine.ceiling.get(kind, {}).get(roof.precision)
+            # One that is hardly below the peak would only blur it.
+            if lower and not roof.tensor_cores and lower.value < 0.9 * roof.peak.value:
+                fastest = max(
+                    (roof.bandwidth, *engine.cache_bandwidth.values()), key=lambda f: f.value
+                )
+                _, start, end_point = self._corners(replace(roof, peak=lower, bandwidth=fastest))
+                text = f"{title} {rate_text(lower.value, op)}"
+                xs, ys = map(list, zip(start, end_point, strict=True))
+                self.roofs.append(Line(xs, ys, color, 1.25, "dotdash", text))
+                self._placer.avoid_line(start, end_point)
+                spots = [(end_point, "nw"), (end_point, "sw")]
+                labels.append(partial(self._placer.place, text, color, spots, optional=True))
+        return labels
+
+    def _label_caches(self, caches: Sequence[tuple[str, Roof]]) -> None:
+        """Each on its line if they lie well apart, or else in a list in the empty corner."""
+        color, frame = self._theme.muted, self._frame
+        heights = [frame.pixel(1, cached.bandwidth.value / GIGA)[1] for _, cached in caches]
+        roomy = all((b - a) * math.cos(frame.slope) > 20 for a, b in pairwise(heights))
+        for level, cached in caches:
+            text = f"{level} {plain(cached.bandwidth.value / GIGA)} GB/s"
+            if not (roomy and self._label_slope(cached, text, color)):
+                self._placer.place_in_corner(text, color)
+
+    def _run(
+        self, part: Measurement, op: str, color: str, about: str, size: float = 17
+    ) -> Point | None:
+        """A star for what was measured, if it has a place."""
+        intensity, rate = part.intensity_at("DRAM"), part.throughput
+        if not (intensity and rate):
+            return None
+        x, marker, angle = self._symbol(intensity, True)
+        marker, y = "star" if marker == "circle" else marker, max(rate / GIGA, self._frame.y[0])
+        texts = about, rate_text(rate, op), intensity_text(intensity, op)
+        return self._mark(
+            Mark(x, y, marker, size if marker == "star" else 11, color, color, *texts, angle)
+        )
+
     def _mark(self, mark: Mark) -> Point:
         self.marks.append(mark)
         self._placer.avoid_point((mark.x, mark.y))
@@ -142,12 +203,13 @@ class Sketch:
             if width > text_width(text) + 8:
                 self._placer.place(text, color, [(foot, side)], style="italic", optional=True)
 
-    def _label_slope(self, roof: Roof) -> None:
+    def _label_slope(self, roof: Roof, text: str = "", color: str = "") -> bool:
         start, ridge, _ = self._corners(roof)
-        if ridge[0] > start[0]:
-            xs = [start[0] * (ridge[0] / start[0]) ** share for share in (0.4, 0.25, 0.6, 0.75)]
-            points = [(x, roof.attainable(x) / GIGA) for x in xs]
-            self._placer.place_on_slope(bandwidth_text(roof), self._theme.roof, points)
+        xs = [start[0] * (ridge[0] / start[0]) ** share for share in (0.4, 0.25, 0.6, 0.75)]
+        points = [(x, roof.attainable(x) / GIGA) for x in xs] if ridge[0] > start[0] else []
+        return self._placer.place_on_slope(
+            text or bandwidth_text(roof), color or self._theme.roof, points
+        )
 
     def _heading(self, lines: Sequence[tuple[str, str, str]]) -> None:
         """Each line's text, colour and style. Above the frame, so a picture says what it shows."""
@@ -163,6 +225,11 @@ def around(point: Point) -> list[tuple[Point, str]]:
 
 def outline(roof: Roof) -> tuple[float, float]:
     return roof.peak.value, roof.bandwidth.value
+
+
+def places(parts: Iterable[Measurement]) -> list[Point]:
+    found = ((part.intensity_at("DRAM"), part.throughput) for part in parts)
+    return [(intensity, rate) for intensity, rate in found if intensity and rate]
 
 
 def axis_titles(op: str) -> tuple[str, str]:

@@ -72,10 +72,6 @@ class SweepChart(Chart):
             lines.visible = not up
         self._draw((_Map if up else _Curve)(grid, frame, self._theme))
 
-    def _tick(self, dimension: int, labels: dict[int, str]) -> None:
-        axis = self._axes[dimension][0]
-        axis.ticker.ticks, axis.major_label_overrides = list(labels), labels
-
 
 def _title(axis: Axis) -> str:
     unit = axis.knob.parameter.unit

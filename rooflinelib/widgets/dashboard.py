@@ -1,47 +1,44 @@
 """The whole page. A tab is built when it is first opened."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ipywidgets as widgets
 
 from rooflinelib.analysis.budget import Budget
+from rooflinelib.comparison.ranking import Comparison
 from rooflinelib.scenario import Scenario
 from rooflinelib.widgets.budget_panel import BudgetPanel
 from rooflinelib.widgets.compare_panel import ComparePanel
 from rooflinelib.widgets.controls import box
 from rooflinelib.widgets.fft_panel import FftPanel
+from rooflinelib.widgets.measured_panel import MeasuredPanel, Saved
 from rooflinelib.widgets.page import Page
 from rooflinelib.widgets.pipeline_panel import PipelinePanel
 from rooflinelib.widgets.sweep_panel import SweepPanel
 from rooflinelib.widgets.work_source import SOURCE_TABS, tab_for
 
-if TYPE_CHECKING:
-    from rooflinelib.comparison.ranking import Comparison
-
 _FOLLOWERS = ("Compare", "Sweep")
-_TITLES = (*SOURCE_TABS, *_FOLLOWERS, "Multi-GPU FFT")
+_TITLES = (*SOURCE_TABS, *_FOLLOWERS, "Multi-GPU FFT", "Measured")
 
 
 class Dashboard(widgets.Box):  # type: ignore[misc]
     """What `rooflinelib.dashboard` returns."""
 
-    def __init__(self, start: "Budget | Comparison | None") -> None:
+    def __init__(self, start: Budget | Comparison | Saved | None) -> None:
         self._panels: dict[str, Any] = {}
         self._source: str | None = None  # the tab of the work that was last looked at
-        title = (
-            "Budget"
-            if start is None
-            else tab_for(start)
-            if isinstance(start, Budget)
-            else "Compare"
-        )
+        title = "Compare" if isinstance(start, Comparison) else "Measured"
+        if isinstance(start, Budget | None):
+            title = tab_for(start) if start else "Budget"
         holders = [box("rl-column") for _ in _TITLES]
         self._tabs = widgets.Tab(holders, titles=_TITLES, selected_index=_TITLES.index(title))
         super().__init__([Page(), self._tabs], _dom_classes=("rl-panel",))
         if isinstance(start, Budget):
             self._panel(title, start.scenario)
-        elif start:
+        elif isinstance(start, Comparison):
             self._panel(title).load(start)
+        elif start:
+            self._panels[title] = MeasuredPanel(start)
         self._opened()
         self._tabs.observe(lambda _: self._opened(), "selected_index")
 
@@ -62,6 +59,7 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
                 "Compare": lambda: ComparePanel(self._scenario_of, self._open_result),
                 "Sweep": lambda: SweepPanel(self._scenario_of),
                 "Multi-GPU FFT": FftPanel,
+                "Measured": MeasuredPanel,
             }[title]()
         return self._panels[title]
 

@@ -3,7 +3,11 @@
 from typing import Any
 
 from rooflinelib.analysis.budget import Budget, check_results
-from rooflinelib.plots.roofline import X_START, RooflineChart
+from rooflinelib.errors import InputError
+from rooflinelib.hardware.device import Device
+from rooflinelib.plots.measured_scene import Measured
+from rooflinelib.plots.roofline import MOST_PINS, X_START, RooflineChart
+from rooflinelib.results.run import Run
 from rooflinelib.widgets.bridge import BokehView
 
 
@@ -15,10 +19,28 @@ class LivePlot(BokehView):
         super().__init__(self._chart, "Roofline")
 
     def show(
-        self, result: Budget, *pinned: Budget, x_start: Any = None, hold_axes: bool = True
+        self,
+        result: Budget | Run | Device | Measured,
+        *pinned: Budget | Run,
+        x_start: Any = None,
+        hold_axes: bool = True,
     ) -> None:
         """Show another result in place. Held axes grow to keep it in view, but never shrink."""
-        check_results(result, *pinned)
+        runs = [one for one in pinned if isinstance(one, Run)]
+        pins = [one for one in pinned if not isinstance(one, Run)]
+        check_results(*pins)
+        if len(runs) > MOST_PINS:
+            raise InputError("pins", f"there are {len(runs)}", f"Keep at most {MOST_PINS}")
+        if isinstance(result, Run | Device):
+            if pins:
+                raise InputError("pinned", "a budget cannot follow a measurement", "Give it first")
+            result = (
+                Measured.of(result, *runs)
+                if isinstance(result, Run)
+                else Measured.of_device(result)._replace(runs=runs)
+            )
+        elif not isinstance(result, Measured):
+            check_results(result)
         start = None if x_start is None else X_START.read(x_start)
-        self._chart.show(result, pinned, start, hold_axes=hold_axes)
+        self._chart.show(result, pins, start, runs, hold_axes=hold_axes)
         self.flush()

@@ -128,3 +128,15 @@ def test_a_sweep_is_drawn_and_downloaded(page):
         ("97", "True"),
         ("99", "False"),
     ]
+
+
+def test_saved_measurements(page):
+    open_tab(page, "Measured")
+    wait_for_paint(page, "by_columns")
+    pick(page, "result", "Example: threshold builds")
+    wait_for_paint(page, "-O3 -fopenmp")
+    profile = rl.files.shipped("examples").parent / "tests/formats/profile-1-measured.toml"
+    control(page, "result_file").locator("input").set_input_files(profile)
+    wait_for_paint(page, "L1 400 GB/s")
+    pick(page, "mode", "1 thread")
+    shown(page, "rl-verdict").to_contain_text("50 GFLOP/s in fp32, 15 GB/s")

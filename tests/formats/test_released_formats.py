@@ -53,3 +53,18 @@ def test_json_keys():
         *("device_name", "peak_precision", "tensor_cores", "streams", "max_streams", "latency"),
         *("limiting_stage", "loads", "advice", "outlook"),
     }
+
+
+def test_a_measured_profile_of_format_1():
+    alone = rl.budget("custom", HERE / "profile-1-measured.toml", mode="1 thread")
+    assert (alone.peak, alone.bandwidth) == (50e9, 15e9)
+
+
+def test_result_formats_1():
+    run = rl.load_result(HERE / "run-1.json")
+    assert (run.flops, run.bytes, run.functions[0].name, run.share) == (2e9, 6e9, "saxpy", 0.8)
+    builds = rl.load_result(HERE / "tuning-1.json").builds
+    assert [(b.flags, b.seconds, b.code_size, b.slower) for b in builds] == [
+        ("-O3", 1.0, 900, None),
+        ("-Os", 2.0, 700, True),
+    ]

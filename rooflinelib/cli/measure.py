@@ -1,0 +1,156 @@
+"""`roofline machine`, `roofline count` and `roofline tune`."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from rooflinelib import files, measuring
+from rooflinelib.analysis.printout import Table, joined_text
+from rooflinelib.cli import arguments
+from rooflinelib.cli.arguments import many, option
+from rooflinelib.cli.output import AsJson, json_text
+from rooflinelib.errors import InputError
+from rooflinelib.hardware.catalogue import load_device, user_folder
+from rooflinelib.hardware.device import Device
+from rooflinelib.hardware.profile import save_device
+from rooflinelib.results import roofs
+from rooflinelib.results.run import Run
+from rooflinelib.results.saved import save_result
+from rooflinelib.results.tuning import Tuning
+
+Out = Annotated[str | None, option("FILE.json", "Save the result, for the Measured tab.")]
+Timeout = Annotated[str | None, option("SECONDS", "For each run. Default: 3600.")]
+COUNT_EXAMPLES = """\b
+Examples:
+  roofline count -- ./solver input.dat
+  roofline count --count-with "./solver-avx2 input.dat" -- ./solver input.dat
+  roofline count --flags="-O3 -march=native" -- examples/matmul.c 500"""
+TUNE_EXAMPLES = """\b
+Example:
+  roofline tune examples/threshold.c --flags=-O3 --flags=-Os --args=day --args=night"""
+
+
+def machine(
+    threads: Annotated[str | None, option("N", "Default: one for each usable core.")] = None,
+    gpu: Annotated[bool, typer.Option("--gpu", help="Measure the NVIDIA GPU instead.")] = False,
+    out: Annotated[
+        str | None, option("FILE", "Default: your profile this-machine or this-gpu.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure this machine's roofs, and save them as a profile."""
+    device = _measured(partial(measuring.measure_machine, gpu=gpu), out, threads=threads)
+    parts: list[str | Table] = []
+    for mode in device.modes or [None]:
+        parts += [roofs.headline(device, mode), roofs.table(device, mode)]
+    print(json_text(roofs.document(device)) if as_json else joined_text([*parts, roofs.COUNTING]))
+    if device.note:
+        print(device.note, file=sys.stderr)
+    own = measuring.THIS_GPU if gpu else measuring.THIS_MACHINE
+    if out:
+        save_device(device, out)
+    elif threads:
+        print("Not saved, as it is for some of the cores. Give --out to keep it.", file=sys.stderr)
+    elif device.note and _is_steady(own):
+        print(f"Not saved: your steadier {own} is kept.", file=sys.stderr)
+    else:
+        with suppress(OSError):  # Saving then says what is wrong.
+            user_folder().mkdir(parents=True, exist_ok=True)
+        save_device(device, user_folder() / f"{own}.toml")
+        print(f"Saved in {user_folder()}. Use it as --device {own}", file=sys.stderr)
+
+
+def count(
+    command: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="-- COMMAND ...", help="A program, or a C or C++ source, with its arguments."
+        ),
+    ] = None,
+    count_with: Annotated[str | None, option("COMMAND", "A twin that Valgrind can run.")] = None,
+    flags: Annotated[str | None, option("FLAGS", "For a source. Default: -O2.")] = None,
+    compiler: Annotated[str | None, option("NAME", "For a source. Default: cc or c++.")] = None,
+    stdin: Annotated[str | None, option("FILE", "Each run's input. Default: none.")] = None,
+    device: Annotated[str | None, option("ID|FILE", "The roofs. Default: this machine's.")] = None,
+    mode: Annotated[str | None, option("NAME", "Default: by the cores that it keeps busy.")] = None,
+    repeats: Annotated[str | None, option("N", "Timed runs. Default: 3.")] = None,
+    timeout: Timeout = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Count any program's FLOP and bytes, and put it on the roofline. It runs several times."""
+    result = _measured(
+        partial(measuring.count, command or []),
+        out,
+        count_with=count_with,
+        flags=flags,
+        compiler=compiler,
+        stdin=stdin,
+        device=device,
+        mode=mode,
+        repeats=repeats,
+        timeout=timeout,
+    )
+    _finish(result, out, as_json)
+
+
+def tune(
+    source: Annotated[str, typer.Argument(metavar="SOURCE", help="One C or C++ file.")],
+    flags: Annotated[list[str] | None, many("--flags", "FLAGS", "Those of one build.")] = None,
+    args: Annotated[list[str] | None, many("--args", "ARGS", "One input's arguments.")] = None,
+    compiler: Annotated[list[str] | None, many("--compiler", "NAME", "Default: cc or c++.")] = None,
+    baseline: Annotated[str | None, option("FILE.json", "Flag what got slower since.")] = None,
+    repeats: Annotated[str | None, option("N", "Timed runs of each. Default: 7.")] = None,
+    timeout: Timeout = None,
+    out: Out = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compare builds of one source on run time, code size and compile time."""
+    result = _measured(
+        partial(measuring.tune, source),
+        out,
+        flags=flags or [],
+        args=args or None,
+        compiler=compiler or None,
+        baseline=baseline,
+        repeats=repeats,
+        timeout=timeout,
+    )
+    for warning in result.warnings() if as_json else ():
+        print(warning, file=sys.stderr)
+    _finish(result, out, as_json)
+
+
+def _measured(function: Callable[..., Any], out: str | None, **options: object) -> Any:
+    """Being told to end is like Ctrl-C, so that what was started is ended too."""
+    if out is not None:
+        files.check_writable(out)
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        return arguments.call(function, None, **options)
+    except KeyboardInterrupt:
+        print("Stopped. Nothing was saved.", file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
+def _finish(result: Run | Tuning, out: str | None, as_json: bool) -> None:
+    try:
+        if out:
+            save_result(result, out)
+    finally:
+        print(json_text(result.to_dict()) if as_json else repr(result))
+
+
+def _is_steady(device_id: str) -> bool:
+    try:
+        earlier: Device = load_device(device_id)
+    except InputError:
+        return False
+    return not earlier.note

@@ -1,0 +1,1 @@
+"""Measure this machine and programs on it. Nothing here is reachable from the served page."""

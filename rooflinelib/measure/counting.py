@@ -1,0 +1,118 @@
+"""Time a program or a function natively, then count its work under Valgrind."""
+
+import json
+import pickle
+import statistics
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import cloudpickle
+
+from rooflinelib.errors import InputError, tidy
+from rooflinelib.measure import callgrind, compilers
+from rooflinelib.measure.processes import Workspace
+from rooflinelib.measure.progress import Progress
+from rooflinelib.measure.sampling import function_seconds
+from rooflinelib.measure.tally import tally
+from rooflinelib.measurement import Measurement
+from rooflinelib.units import plain
+
+_SHORT = 0.03  # seconds, below which start-up matters and a sampling timer sees too little
+
+
+class Counted(NamedTuple):
+    total: Measurement
+    functions: list[Measurement]
+    times: list[float]
+    busy_cores: float
+    remarks: list[str]
+
+
+def built_twins(
+    space: Workspace, source: Path, flags: Sequence[str], compiler: str | None
+) -> list[str]:
+    """The executable to time and the one to count. They have one name, as their functions do."""
+    compiler, paths = compilers.compiler_for(source, compiler), []
+    for kind, own in (("timed", flags), ("counted", compilers.for_valgrind(flags))):
+        (space.folder / kind).mkdir()
+        paths.append(space.folder / kind / source.stem)
+        compilers.build(space, compiler, source, own, paths[-1])
+    return list(map(str, paths))
+
+
+def count_command(
+    space: Workspace,
+    name: str,
+    command: Sequence[str],
+    twin: Sequence[str] | None,
+    stdin: Path | None,
+    repeats: int,
+    report: Progress,
+) -> Counted:
+    runs = []
+    for done in range(repeats):
+        report(0.1 * done / repeats, f"timing, run {done + 1} of {repeats}")
+        runs.append(space.check(space.run(command, name=name, stdin=stdin), name))
+    times = [run.seconds for run in runs]
+    seconds, remarks = statistics.median(times), []
+    if seconds < _SHORT:
+        parts = None
+        remarks.append(
+            "It is so short that starting the process is much of its time: give it more to do."
+        )
+    else:
+        report(0.1, "timing its functions")
+        parts = function_seconds(space, command, stdin, seconds)
+        remarks += ["Functions have no times, as perf is missing or not allowed."] * (parts is None)
+    report(0.15, f"counting, for very roughly {plain(1 + 80 * runs[0].cpu_seconds, 1)} s")
+    trace = callgrind.trace(space, twin or command, name, stdin)
+    report(0.95, "decoding")
+    if twin:
+        remarks.append("The counts are a twin build's, whose instructions and vectors may differ.")
+        # The twin may have another name, so its functions are matched by their symbols alone.
+        binaries = {symbol: Path(binary).name for binary, symbol in trace.counts}
+        parts = {
+            (binaries.get(symbol, ""), symbol): time for (_, symbol), time in (parts or {}).items()
+        }
+    total, functions = tally(space, trace, parts or {})
+    busy = statistics.median(run.cpu_seconds / run.seconds for run in runs)
+    return Counted(total, functions, times, busy, [*remarks, *_remarks(trace)])
+
+
+def count_function(
+    space: Workspace, name: str, function: Callable[[], object], repeats: int, report: Progress
+) -> Counted:
+    job = space.folder / "function.pickle"
+    try:
+        job.write_bytes(pickle.dumps(sys.path) + cloudpickle.dumps(function))
+    except Exception as error:  # An object may raise anything when it is asked for its state.
+        fix = "Let it use only values that can be pickled, and open files and the like within it"
+        raise InputError(name, f"cannot be sent to another process ({tidy(error)})", fix) from None
+    python = [sys.executable, "-P", str(Path(__file__).with_name("callee.py")), str(job)]
+    report(0, "timing")
+    space.check(
+        space.run([*python, "time", str(repeats)], name=name),
+        name,
+        "Make a call with no arguments work first",
+    )
+    times, busy = json.loads(job.with_suffix(".json").read_text())
+    report(0.15, "counting")
+    cache = "warm" if statistics.median(times) < _SHORT else "cold"
+    trace = callgrind.trace(space, [*python, "count", cache], name, None, ["--instr-atstart=no"])
+    report(0.95, "decoding")
+    return Counted(*tally(space, trace, {}), times, busy, _remarks(trace))
+
+
+def _remarks(trace: callgrind.Trace) -> list[str]:
+    size = f"{plain(trace.last_cache.size / 2**20)} MiB"
+    whose = "this machine's size" if trace.cache_is_known else "a guess at this machine's"
+    found = [
+        f"Main-memory traffic is from a simulated cache of {size}, {whose}, without prefetching."
+    ]
+    if trace.lost:
+        found.append(
+            f"{trace.lost} of its processes were killed or still running, and are not counted."
+        )
+    return found

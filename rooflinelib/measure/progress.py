@@ -1,0 +1,28 @@
+"""A progress bar on standard error."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+# Gets the share that is done, and what is under way.
+Progress = Callable[[float, str], None]
+_WIDTH = 24
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Progress]:
+    """It is drawn only when called: a thread that redrew it would disturb what is being timed."""
+    live = sys.stderr.isatty() or "ipykernel" in sys.modules
+    print(title, file=sys.stderr, flush=True)
+
+    def report(share: float, doing: str) -> None:
+        if live:
+            bar = "#" * round(share * _WIDTH)
+            line = f"[{bar:-<{_WIDTH}}] {share:4.0%} {doing}"
+            print(f"\r{line:76.76}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield report
+    finally:
+        if live:
+            print(f"\r{'':76}\r", end="", file=sys.stderr, flush=True)

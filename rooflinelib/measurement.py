@@ -1,0 +1,57 @@
+"""What was measured of a program or a part of one. Any of it may be unknown."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+# Every program runs a few hundred instructions outside its files' code sections.
+FEW_UNDECODED = 5000
+
+Amount = Annotated[int | float, Field(ge=0, le=1e30)]
+Seconds = Annotated[float, Field(ge=1e-15, le=1e9)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Words = Annotated[str, Field(max_length=10_000)]
+
+
+class Record(BaseModel):
+    """A part of a saved result. Other keys are ignored, as the file also holds derived ones."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+class Measurement(Record):
+    """The vector and FMA shares are of the FLOP, and the undecoded share of the instructions."""
+
+    name: Words
+    origin: Words  # counted, or formula
+    flops_by_precision: dict[Words, Amount] | None = None
+    bytes_by_level: dict[Words, Amount] = Field(default={})
+    seconds: Seconds | None = None
+    instructions: Amount | None = None
+    vector_share: Share | None = None
+    fma_share: Share | None = None
+    undecoded_share: Share | None = None
+
+    @property
+    def flops(self) -> float | None:
+        return None if self.flops_by_precision is None else sum(self.flops_by_precision.values())
+
+    @property
+    def bytes(self) -> float | None:
+        """To and from main memory."""
+        return self.bytes_by_level.get("DRAM")
+
+    @property
+    def throughput(self) -> float | None:
+        return self.flops / self.seconds if self.flops is not None and self.seconds else None
+
+    def intensity_at(self, level: str) -> float | None:
+        moved = self.bytes_by_level.get(level)
+        if self.flops is None or moved is None:
+            return None
+        return self.flops / moved if moved else float("inf")
+
+    def figures(self) -> dict[str, Any]:
+        stored = self.model_dump(include=set(Measurement.model_fields))
+        derived = {"flops": self.flops, "bytes": self.bytes, "throughput": self.throughput}
+        return {"name": self.name, **derived, **stored}
