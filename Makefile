@@ -24,6 +24,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.sweeps
 	$(BIN)/python -m benchmarks.machine
 	$(BIN)/python -m benchmarks.counting
+	$(BIN)/python -m benchmarks.readers
 
 docs: $(INSTALLED)
 	$(BIN)/python -m scripts.workload_reference

@@ -19,9 +19,10 @@ from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import devices, load_device
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.profile import save_device
-from rooflinelib.measuring import count, measure_machine, time_function, tune
+from rooflinelib.measuring import count, count_cuda, measure_machine, time_function, tune
 from rooflinelib.networks.load import load_network
 from rooflinelib.parameters import Parameter
+from rooflinelib.reading import read
 from rooflinelib.results.saved import load_result, save_result
 from rooflinelib.scenario import Scenario, Stage
 from rooflinelib.scenario_file import load_scenario, save_scenario
@@ -38,6 +39,7 @@ __all__ = [
     "budget",
     "compare",
     "count",
+    "count_cuda",
     "dashboard",
     "devices",
     "largest",
@@ -49,6 +51,7 @@ __all__ = [
     "measure_machine",
     "multi_gpu_fft",
     "plot",
+    "read",
     "save_device",
     "save_result",
     "save_scenario",

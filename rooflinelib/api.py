@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from rooflinelib.comparison.ranking import Comparison
+    from rooflinelib.results.reading import Reading
     from rooflinelib.results.run import Run
     from rooflinelib.sweeps.inverse import Hardware
     from rooflinelib.widgets.dashboard import Dashboard
@@ -205,7 +206,7 @@ def multi_gpu_fft(
 
 
 def plot(
-    result: "Budget | Run | Device", *pinned: "Budget | Run", x_start: float | None = None
+    result: "Budget | Run | Reading | Device", *pinned: "Budget | Run", x_start: float | None = None
 ) -> "LivePlot":
     """The roofline of a result or a device, as a widget, with any further results beside it."""
     from rooflinelib.widgets.live_plot import LivePlot

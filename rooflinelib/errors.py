@@ -47,6 +47,12 @@ def check_type(value: object, kind: Any, place: str, fix: str) -> None:
         raise InputError(place, f"is of type {type(value).__name__}", fix)
 
 
+def only_for(what: str, **options: object) -> None:
+    """Refuse any of these options that was given."""
+    for name in (name for name, value in options.items() if value is not None):
+        raise InputError(name, f"is only for {what}", "Leave it out")
+
+
 def tidy(value: object) -> str:
     """A user's text for a message: on one line and short."""
     if _is_huge(value):

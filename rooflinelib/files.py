@@ -33,10 +33,19 @@ def read_bytes(path: PathLike, limit: int = MAX_BYTES) -> bytes:
     expanded = expand(path)
     try:
         with expanded.open("rb") as file:
-            return file.read(min(limit, os.fstat(file.fileno()).st_size or MAX_BYTES) + 1)
+            return file.read(min(limit, os.fstat(file.fileno()).st_size or limit) + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or "not a usable path"
         raise InputError(str(path), f"cannot be read ({reason})", "Check the path") from None
+
+
+def size_of(path: PathLike) -> int:
+    """0 if it cannot be told, and then reading the file says why."""
+    expanded = expand(path)
+    try:
+        return expanded.stat().st_size
+    except (OSError, ValueError):
+        return 0
 
 
 def check_size(size: float, place: str) -> None:

@@ -4,6 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+# In seconds. Below it, starting a process matters, and a sampling timer sees too little.
+SHORT = 0.03
 # Every program runs a few hundred instructions outside its files' code sections.
 FEW_UNDECODED = 5000
 
@@ -23,8 +25,9 @@ class Measurement(Record):
     """The vector and FMA shares are of the FLOP, and the undecoded share of the instructions."""
 
     name: Words
-    origin: Words  # counted, or formula
+    origin: Words  # counted, formula, or profiled
     flops_by_precision: dict[Words, Amount] | None = None
+    tensor_flops: dict[Words, Amount] = Field(default={})  # the part that tensor cores did
     bytes_by_level: dict[Words, Amount] = Field(default={})
     seconds: Seconds | None = None
     instructions: Amount | None = None

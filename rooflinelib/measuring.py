@@ -1,14 +1,16 @@
 """The calls that measure. They run programs, so no widget uses them."""
 
+import math
 import os
 import shlex
 import statistics
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rooflinelib import files
 from rooflinelib.analysis.budget import Budget, check_results
-from rooflinelib.errors import InputError, check_type, tidy
+from rooflinelib.errors import InputError, check_type, only_for, tidy
 from rooflinelib.files import PathLike
 from rooflinelib.hardware.catalogue import load_device, profile_paths
 from rooflinelib.hardware.device import Device
@@ -23,6 +25,7 @@ from rooflinelib.results.tuning import MOST_REPEATS, Tuning
 
 if TYPE_CHECKING:
     from rooflinelib.measure.counting import Counted
+    from rooflinelib.results.reading import Reading
 
 THIS_MACHINE, THIS_GPU = "this-machine", "this-gpu"
 _TIMEOUT = Parameter("timeout", 3600.0, unit="s", valid=(0.001, 1e6))
@@ -68,21 +71,24 @@ def count(
     need_program("valgrind", "valgrind")
     from rooflinelib.measure import compilers, counting, processes
 
-    command = [] if callable(work) else processes.words_of(work, "command")
-    if not (command or callable(work)):
-        raise InputError(
-            "command", "is missing", "Give it after --, like: roofline count -- ./a.out"
-        )
+    command = [] if callable(work) else _command(work)
     source = (
         compilers.source_at(command[0]) if command and compilers.is_source(command[0]) else None
     )
-    _refuse_unless(source, "a source file", flags=flags, compiler=compiler)
-    _refuse_unless(command and not source, "an executable", count_with=count_with)
-    _refuse_unless(command, "a program", stdin=stdin)
+    if not (source):
+        only_for("a source file", flags=flags, compiler=compiler)
+    if not (command and not source):
+        only_for("an executable", count_with=count_with)
+    if not (command):
+        only_for("a program", stdin=stdin)
     twin = processes.words_of(count_with, "count_with") if count_with else None
-    runs, given = _repeats(repeats, 1), _cpu_profile(device, mode)
-    if stdin is not None:
-        files.read_bytes(stdin, 1)
+    twin = [*twin, *command[1:]] if twin and len(twin) == 1 else twin
+    twin_name = tidy(shlex.join(twin)) if twin else ""
+    if source and any(map(compilers.is_source, command[1:])):
+        raise InputError(
+            "command", "has several sources", "Put the others in --flags, or build it yourself"
+        )
+    runs, given, fed = _repeats(repeats, 1), _cpu_profile(device, mode), _input(stdin)
     name = _name_of(work) if callable(work) else shlex.join(command)
     title = f"{tidy(name)} will run several times: natively, then some 100 times slower."
     with processes.workspace(_TIMEOUT.read(timeout)) as space, progress(title) as report:
@@ -97,9 +103,34 @@ def count(
                     [path, *command[1:]]
                     for path in counting.built_twins(space, source, words, compiler)
                 )
-            fed = None if stdin is None else files.expand(stdin)
-            counted = counting.count_command(space, program, command, twin, fed, runs, report)
+            counted = counting.count_command(
+                space, program, command, twin, twin_name, fed, runs, report
+            )
     return _judged(name, counted, given, mode)
+
+
+def count_cuda(
+    command: Command,
+    /,
+    *,
+    stdin: PathLike | None = None,
+    out: PathLike | None = None,
+    timeout: float | str = _TIMEOUT.default,
+) -> "Reading":
+    """Run a CUDA program under Nsight Compute, and read its kernels. `out` keeps the CSV."""
+    need_linux("count")
+    need_extra("measure")
+    from rooflinelib.measure import cuda, processes
+    from rooflinelib.readers import ncu
+
+    words, program = _command(command), cuda.find_ncu()
+    title = f"{tidy(words[0])} will run under Nsight Compute, which repeats each kernel many times."
+    with processes.workspace(_TIMEOUT.read(timeout)) as space, progress(title):
+        content = cuda.profiled(space, program, words, _input(stdin))
+    result = ncu.read(content, tidy(words[0]), is_csv=True)
+    if out is not None:
+        files.write_atomically(out, content)
+    return result
 
 
 def time_function(function: Callable[[], object], result: Budget, *, repeats: int | str = 7) -> Run:
@@ -113,10 +144,11 @@ def time_function(function: Callable[[], object], result: Budget, *, repeats: in
             "result", "is not one stage under its device's roof", "Time each stage by itself"
         )
     times, busy = time_calls(function, _repeats(repeats, 1))
+    flops = {step.stage.precision: step.cost.ops}
     return Run(
         name=_name_of(function),
         origin="formula",
-        flops_by_precision={step.stage.precision: step.cost.ops},
+        flops_by_precision=flops,
         bytes_by_level={"DRAM": step.cost.bytes},
         seconds=statistics.median(times),
         times=tuple(times),
@@ -124,7 +156,7 @@ def time_function(function: Callable[[], object], result: Budget, *, repeats: in
         device=result.device,
         mode=result.mode,
         engine=step.engine,
-        matrix=step.roof.tensor_cores or not result.machine.device.engines[step.engine].precisions,
+        tensor_flops=flops if step.roof.tensor_cores else {},
         remarks=(f"Its work is the formula of {step.stage.workload}, and was not counted.",),
     )
 
@@ -162,6 +194,21 @@ def _name_of(function: object) -> str:
     return "The function" if name == "<lambda>" else str(name)
 
 
+def _command(given: Command) -> list[str]:
+    from rooflinelib.measure.processes import words_of
+
+    if words := words_of(given, "command"):
+        return words
+    raise InputError("command", "is missing", "Give it after --, like: roofline count -- ./a.out")
+
+
+def _input(stdin: PathLike | None) -> Path | None:
+    if stdin is None:
+        return None
+    files.read_bytes(stdin, 1)
+    return files.expand(stdin)
+
+
 def _repeats(given: object, least: int) -> int:
     return int(Parameter("repeats", least, valid=(least, MOST_REPEATS)).read(given))
 
@@ -178,16 +225,10 @@ def _texts(given: Any, place: str) -> list[str]:
     return list(dict.fromkeys(text.strip() for text in texts))
 
 
-def _refuse_unless(applies: object, what: str, **options: object) -> None:
-    for name, value in options.items():
-        if value is not None and not applies:
-            raise InputError(name, f"is only for {what}", "Leave it out")
-
-
 def _cpu_profile(device: Device | PathLike | None, mode: str | None) -> Device | None:
     """The one that was given, or else this machine's if it has been measured."""
     if device is None and THIS_MACHINE not in profile_paths():
-        _refuse_unless(False, "a device, or this machine once it is measured", mode=mode)
+        only_for("a device, or this machine once it is measured", mode=mode)
         return None
     found = device if isinstance(device, Device) else load_device(device or THIS_MACHINE)
     running = in_mode(found, mode)
@@ -212,6 +253,14 @@ def _judged(name: str, counted: "Counted", device: Device | None, mode: str | No
         ]
     elif mode is None and alone and cpu.mode_for(1) in device.modes:
         mode = cpu.mode_for(1)
+    elif mode is None and cpu.mode_for(1) in device.modes and device.default_engine == "cpu":
+        cores, threads = device.engines["cpu"].cores, math.ceil(counted.busy_cores - 0.25)
+        if cores and threads < 0.75 * cores.value:
+            device, mode = cpu.with_threads(device, threads), cpu.mode_for(threads)
+            remarks = [
+                *remarks,
+                f"It kept about {threads} of {cores.value:.0f} cores busy, and has their roofs.",
+            ]
     fields: dict[str, Any] = dict(counted.total) | {
         "name": os.fsencode(name).decode(errors="replace")[:1000],
         "seconds": statistics.median(counted.times),
@@ -220,6 +269,7 @@ def _judged(name: str, counted: "Counted", device: Device | None, mode: str | No
         **fields,
         times=tuple(counted.times),
         busy_cores=counted.busy_cores,
+        system_share=counted.system_share,
         functions=tuple(counted.functions),
         device=device,
         mode=mode_named(device, mode),

@@ -4,12 +4,13 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rooflinelib import files, units
 from rooflinelib.errors import InputError, listed
 
+_LONE = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a mark that may be decimal or group
 _DELIMITERS = ",;\t| "
 _HEADER = re.compile(r"\W*([^\W_]+)[\W_]*(?:in )?(.*?)\W*")
 
@@ -21,44 +22,83 @@ class Cell(NamedTuple):
 
     def read(self, dimension: units.Dimension, usual_unit: str) -> float:
         unit = self.unit or usual_unit
-        units.read(f"1 {unit}", dimension, f"{self.place}'s header")
+        units.read(f"1 {unit}", dimension, f"{self.place}'s header", bare="")
         return units.read(self.text, dimension, self.place, bare=unit)
 
 
+class NoHeader(InputError):
+    """No line names the columns."""
+
+
+Header = list[tuple[str, str]]  # each column's name and unit
+
+
 def read_table(
-    content: bytes, place: str, columns: Sequence[str], optional: Sequence[str] = ()
+    content: bytes,
+    place: str,
+    columns: Sequence[str],
+    optional: Sequence[str] = (),
+    whole: bool = False,
 ) -> list[dict[str, Cell]]:
-    """The rows below the first line that names all the columns, in any order and letter case."""
+    """The rows below the first line that names all the columns, in any order and letter case.
+
+    In a `whole` table, which a program wrote, no row may stop short.
+    """
+
+    def column(title: str) -> tuple[str, str]:
+        name, unit = _first_word(title)
+        return (name, unit) if name in (*columns, *optional, "unit", "units") else ("", "")
+
+    try:
+        return find_table(
+            content, place, column, lambda names: [n for n in columns if n not in names], whole
+        )
+    except NoHeader as error:
+        raise InputError(
+            place, error.fault, f"Save it as CSV with the header {','.join(columns)}"
+        ) from None
+
+
+def find_table(
+    content: bytes,
+    place: str,
+    column: Callable[[str], tuple[str, str]],
+    missing: Callable[[Sequence[str]], list[str]],
+    whole: bool = False,
+) -> list[dict[str, Cell]]:
+    """`column` gives a title's name, or "", and its unit. A header has none `missing`."""
     files.check_size(len(content), place)
     lines = unicodedata.normalize("NFKC", files.decode(content, "replace")).splitlines()
     try:
-        start, delimiter, header = _find_header(lines, place, columns)
+        start, delimiter, titles, header = _find_header(lines, place, column, missing)
         reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
         records = [(start + 1 + reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(place, f"is not a table ({error})", "Save it as CSV") from None
-    rows = []
+    rows, marks = [], _marks(cell for _, cells in records for cell in cells)
     for number, cells in records:
         # Empty lines, comments, a Markdown table's rule, and the header again.
         if (
             not re.search(r"\w", "".join(cells))
             or re.match(r"#(?!\d)", cells[0])
-            or _names(cells) == header
+            or [cell.lower() for cell in cells] == titles
         ):
             continue
         if any(cells[len(header) :]):
             fix = "Use decimal points, or separate the columns with semicolons"
             raise InputError(f"{place}, line {number}", "has more cells than the header", fix)
-        if delimiter == ";":  # Spreadsheets write it only where the comma is the decimal mark.
-            cells = [re.sub(r"^(\d+),(\d+)\b(?![.,])", r"\1.\2", cell) for cell in cells]
+        if whole and len(cells) < len(header):
+            raise InputError(f"{place}, line {number}", "is cut short", "Copy the whole file")
+        cells = [_unambiguous(cell, marks, delimiter) for cell in cells]
         cells += [""] * len(header)
         row = {
             name: Cell(text, unit, f"{place}, line {number}: {name}")
             for (name, unit), text in zip(header, cells, strict=False)
+            if name
         }
         if unit := row.get("unit") or row.get("units"):
             row = {name: cell._replace(unit=cell.unit or unit.text) for name, cell in row.items()}
-        rows.append({name: row[name] for name in (*columns, *optional) if name in row})
+        rows.append(row)
     if not rows:
         raise InputError(place, "has no rows below its header", "Add them")
     return rows
@@ -71,35 +111,69 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
+def records_csv(records: Sequence[Mapping[str, object]]) -> bytes:
+    """The records have the same keys, in the same order."""
+    return csv_bytes([list(records[0]), *(list(record.values()) for record in records)])
+
+
 def _inert(cell: object) -> object:
     risky = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell)
     return f"'{cell}" if risky and not re.fullmatch(r"-[0-9.]+(e-?\d+)?", str(cell)) else cell
 
 
-def _names(cells: Sequence[str]) -> list[tuple[str, str]]:
-    """Each header's first word, and the unit after it, if any."""
-    found = (
-        _HEADER.fullmatch(re.sub(r"(?i)[ _]time\b|_time(?=_)", "", cell[:200])) for cell in cells
-    )
-    return [(match[1].lower(), match[2]) if match else ("", "") for match in found]
+def _marks(cells: Iterable[str]) -> tuple[set[str], set[str]]:
+    """The decimal marks and the group marks that the table's numbers leave no doubt about."""
+    decimals, groups = set(), set()
+    for cell in cells:
+        number = re.fullmatch(r"([0-9][0-9.,]*)(?:e[+-]?\d+)? ?[^\d.,]{0,8}", cell[:60], re.I)
+        digits = number[1] if number and not _LONE.fullmatch(number[1]) else ""
+        if grouped := re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", digits):
+            groups.add(grouped[1])
+        elif decimal := re.fullmatch(r"\d+([.,])\d+", digits):
+            decimals.add(decimal[1])
+    return decimals, groups
+
+
+def _unambiguous(cell: str, marks: tuple[set[str], set[str]], delimiter: str) -> str:
+    """1,234 and 1.234 follow the table's other numbers, or else its delimiter: a spreadsheet writes
+    semicolons only where the comma is the decimal mark. What is still in doubt gets a comma, which
+    the reader of quantities then asks about."""
+    lone = re.fullmatch(rf"({_LONE.pattern})( ?[^\d.,]{{0,8}})", cell)
+    if not lone:
+        return cell
+    (number, mark, unit), (decimals, groups) = lone.groups(), marks
+    if groups == {mark} and mark not in decimals:
+        return number.replace(mark, "") + unit
+    usual = not decimals and (mark == "." or delimiter == ";" or bool(groups))
+    decimal = mark not in groups and (decimals == {mark} or usual)
+    return number.replace(mark, "." if decimal else ",") + unit
+
+
+def _first_word(title: str) -> tuple[str, str]:
+    """And the unit after it, if any."""
+    found = _HEADER.fullmatch(re.sub(r"(?i)[ _]time\b|_time(?=_)", "", title[:200]))
+    return (found[1].lower(), found[2]) if found else ("", "")
 
 
 def _find_header(
-    lines: Sequence[str], place: str, columns: Sequence[str]
-) -> tuple[int, str, list[tuple[str, str]]]:
-    missing = list(columns)
+    lines: Sequence[str],
+    place: str,
+    column: Callable[[str], tuple[str, str]],
+    missing: Callable[[Sequence[str]], list[str]],
+) -> tuple[int, str, list[str], Header]:
+    fewest = missing([])
     for number, line in enumerate(lines[:100]):
         for delimiter in _DELIMITERS:
-            header = _names(
-                next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            titles = next(
+                csv.reader([line[:50_000]], delimiter=delimiter, skipinitialspace=True), []
             )
+            header = [column(title) for title in titles[:500]]
             names = [name for name, _ in header]
-            missing = min(missing, [name for name in columns if name not in names], key=len)
-            if not missing:
-                for name in (name for name in columns if names.count(name) > 1):
+            fewest = min(fewest, missing(names), key=len)
+            if not fewest:
+                for name in (name for name in names if name and names.count(name) > 1):
                     raise InputError(
                         f"{place}, line {number + 1}", f"has two {name} columns", "Keep one"
                     )
-                return number, delimiter, header
-    fault = f"has no column named {listed(missing, 'or')}"
-    raise InputError(place, fault, f"Save it as CSV with the header {','.join(columns)}")
+                return number, delimiter, [title.strip().lower() for title in titles], header
+    raise NoHeader(place, f"has no column named {listed(fewest, 'or')}", "Add it")

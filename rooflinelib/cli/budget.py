@@ -1,13 +1,11 @@
 """`roofline budget`."""
 
 from functools import partial
-from typing import Annotated
 
 import typer
 
 from rooflinelib import api
 from rooflinelib.cli import arguments
-from rooflinelib.cli.arguments import option
 from rooflinelib.cli.output import AsJson, json_text
 from rooflinelib.scenario import SCENARIO_OPTIONS, STAGE_OPTIONS
 from rooflinelib.workloads import WORKLOADS
@@ -26,10 +24,10 @@ def budget(
     tolerance: arguments.Tolerance = None,
     streams: arguments.Streams = None,
     host: arguments.Host = None,
-    cores: Annotated[str | None, option("N", "Typed-in platform: CPU cores.")] = None,
-    vector_units: Annotated[str | None, option("N", "Lanes per core, over all pipes.")] = None,
-    fma_factor: Annotated[str | None, option("N", "2 with fused multiply-add, else 1.")] = None,
-    cpu_ghz: Annotated[str | None, option("X", "The CPU's clock.")] = None,
+    cores: arguments.Cores = None,
+    vector_units: arguments.VectorUnits = None,
+    fma_factor: arguments.FmaFactor = None,
+    cpu_ghz: arguments.CpuGhz = None,
     gpu_gflops: arguments.GpuGflops = None,
     bandwidth: arguments.Bandwidth = None,
     as_json: AsJson = False,

@@ -14,7 +14,7 @@ from rooflinelib.analysis.printout import Table, joined_text
 from rooflinelib.cli import arguments
 from rooflinelib.cli.arguments import many, option
 from rooflinelib.cli.output import AsJson, json_text
-from rooflinelib.errors import InputError
+from rooflinelib.errors import InputError, only_for
 from rooflinelib.hardware.catalogue import load_device, user_folder
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.profile import save_device
@@ -23,7 +23,7 @@ from rooflinelib.results.run import Run
 from rooflinelib.results.saved import save_result
 from rooflinelib.results.tuning import Tuning
 
-Out = Annotated[str | None, option("FILE.json", "Save the result, for the Measured tab.")]
+Out = Annotated[str | None, option("FILE", "Save the result, for the Measured tab.")]
 Timeout = Annotated[str | None, option("SECONDS", "For each run. Default: 3600.")]
 COUNT_EXAMPLES = """\b
 Examples:
@@ -44,6 +44,8 @@ def machine(
     as_json: AsJson = False,
 ) -> None:
     """Measure this machine's roofs, and save them as a profile."""
+    if out and out.lower().endswith(".json"):
+        raise InputError("--out", "a profile is TOML", "Name it like mine.toml, or redirect --json")
     device = _measured(partial(measuring.measure_machine, gpu=gpu), out, threads=threads)
     parts: list[str | Table] = []
     for mode in device.modes or [None]:
@@ -54,6 +56,7 @@ def machine(
     own = measuring.THIS_GPU if gpu else measuring.THIS_MACHINE
     if out:
         save_device(device, out)
+        print(f"Saved. Use it as --device {out}", file=sys.stderr)
     elif threads:
         print("Not saved, as it is for some of the cores. Give --out to keep it.", file=sys.stderr)
     elif device.note and _is_steady(own):
@@ -72,6 +75,9 @@ def count(
             metavar="-- COMMAND ...", help="A program, or a C or C++ source, with its arguments."
         ),
     ] = None,
+    cuda: Annotated[
+        bool, typer.Option("--cuda", help="Its GPU kernels, by Nsight Compute.")
+    ] = False,
     count_with: Annotated[str | None, option("COMMAND", "A twin that Valgrind can run.")] = None,
     flags: Annotated[str | None, option("FLAGS", "For a source. Default: -O2.")] = None,
     compiler: Annotated[str | None, option("NAME", "For a source. Default: cc or c++.")] = None,
@@ -84,6 +90,20 @@ def count(
     as_json: AsJson = False,
 ) -> None:
     """Count any program's FLOP and bytes, and put it on the roofline. It runs several times."""
+    if cuda:
+        unused = {
+            "count_with": count_with,
+            "flags": flags,
+            "compiler": compiler,
+            "repeats": repeats,
+        }
+        arguments.call(
+            partial(only_for, "a program on the CPU"), None, **unused, device=device, mode=mode
+        )
+        function = partial(measuring.count_cuda, command or [], out=out)
+        reading = _measured(function, out, stdin=stdin, timeout=timeout)
+        print(json_text(reading.totals() | reading.to_dict()) if as_json else repr(reading))
+        return
     result = _measured(
         partial(measuring.count, command or []),
         out,
@@ -131,7 +151,7 @@ def _measured(function: Callable[..., Any], out: str | None, **options: object) 
     if out is not None:
         files.check_writable(out)
     for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         return arguments.call(function, None, **options)

@@ -230,6 +230,8 @@ class Device(Table):
     def __repr__(self) -> str:
         return f"<Device {self.name!r}: {', '.join(self.engines)}>"
 
+    __str__ = __repr__
+
 
 def engine_label(name: str) -> str:
     """How an engine is named in a sentence: "gpu" is the GPU, "cpu_little" the CPU (little)."""

@@ -41,6 +41,7 @@ def main(job: str, task: str, option: str) -> None:
     ask(zero if option == "warm" else start)
     function()
     ask(stop)
+    Path(job).with_suffix(".maps").write_bytes(Path("/proc/self/maps").read_bytes())
 
 
 if __name__ == "__main__":

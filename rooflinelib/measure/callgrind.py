@@ -13,14 +13,14 @@ from rooflinelib.measure.processes import Workspace
 
 _EVENTS = "Ir Dr Dw I1mr D1mr D1mw ILmr DLmr DLmw ILdmr DLdmr DLdmw"
 _OPTIONS = (
-    *("--command-line-only=yes", "--tool=callgrind", "--vgdb=no", "--trace-children=yes"),
+    *("--command-line-only=yes", "--tool=callgrind", "--vgdb=no"),
     *("--dump-instr=yes", "--dump-line=no", "--cache-sim=yes", "--simulate-wb=yes"),
     *("--compress-strings=no", "--compress-pos=no", "--demangle=no", "--separate-recs=1"),
     "--fair-sched=try",
-    # A child would report its parent's counts again, and an exec would lose those before it.
-    *(f"--dump-before={call}" for call in ("fork", "vfork", "posix_spawn@*", "posix_spawnp@*")),
-    *(f"--dump-before={call}" for call in ("posix_spawn", "posix_spawnp", "execve")),
 )
+# A child would report its parent's counts again, and an exec would lose those before it.
+_SPAWNS = ("fork", "vfork", "execve", *(f"posix_spawn{end}" for end in ("", "p", "@*", "p@*")))
+_WITH_CHILDREN = ("--trace-children=yes", *(f"--dump-before={call}" for call in _SPAWNS))
 # Valgrind runs one thread at a time, so one that spun while it waited would spin for long.
 _NO_SPINNING = {"OMP_WAIT_POLICY": "passive", "KMP_BLOCKTIME": "0", "OPENBLAS_THREAD_TIMEOUT": "4"}
 _USUAL = {"L1": Cache(2**15, 8, 64, frozenset()), "L3": Cache(2**23, 16, 64, frozenset())}
@@ -52,8 +52,10 @@ def trace(
     command: Sequence[str],
     name: str,
     stdin: Path | None,
-    extra: Sequence[str] = (),
+    on_request: bool = False,
 ) -> Trace:
+    """`on_request`, the program says when to count, and its children are left out."""
+    extra = ["--instr-atstart=no"] if on_request else _WITH_CHILDREN
     folder = space.folder / "callgrind"
     folder.mkdir()
     pattern = str(folder).replace("%", "%%")
@@ -76,11 +78,11 @@ def trace(
     space.check(
         finished,
         name,
-        "It ran natively, so give it a build that Valgrind can run: --count-with COMMAND",
+        "Check its arguments, or count a build that Valgrind can run: --count-with COMMAND",
     )
     counts: dict[Function, dict[int, list[int]]] = defaultdict(dict)
-    lost = 0
-    for path in folder.glob("counts.*"):
+    lost = len(list(folder.glob("log.*"))) - 1 if on_request else 0
+    for path in folder.glob(f"counts.{finished.pid if on_request else '*'}"):
         with path.open(encoding="utf-8", errors="surrogateescape") as lines:
             lost += not read_counts(lines, counts)
     if not any(counts.values()):

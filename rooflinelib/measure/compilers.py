@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rooflinelib import files
 from rooflinelib.errors import InputError, tidy
+from rooflinelib.measure import host
 from rooflinelib.measure.needs import need_program
 from rooflinelib.measure.processes import Workspace
 
@@ -37,8 +38,11 @@ def for_valgrind(flags: Sequence[str]) -> list[str]:
     """Without the instructions that it cannot run."""
     if platform.machine() == "x86_64":
         return [*flags, "-mno-avx512f"]
-    arm = ("-march=", "-mcpu=")
-    return [f"{flag}+nosve" if flag.startswith(arm) else flag for flag in flags]
+    if not host.has_sve():
+        return list(flags)
+    return [flag for flag in flags if not flag.startswith(("-march=", "-mcpu="))] + [
+        "-march=armv8.2-a"
+    ]
 
 
 def build(space: Workspace, compiler: str, source: Path, flags: Sequence[str], out: Path) -> float:

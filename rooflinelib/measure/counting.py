@@ -1,7 +1,10 @@
 """Time a program or a function natively, then count its work under Valgrind."""
 
+import filecmp
 import json
+import os
 import pickle
+import re
 import statistics
 import sys
 from collections.abc import Callable, Sequence
@@ -16,10 +19,8 @@ from rooflinelib.measure.processes import Workspace
 from rooflinelib.measure.progress import Progress
 from rooflinelib.measure.sampling import function_seconds
 from rooflinelib.measure.tally import tally
-from rooflinelib.measurement import Measurement
+from rooflinelib.measurement import SHORT, Measurement
 from rooflinelib.units import plain
-
-_SHORT = 0.03  # seconds, below which start-up matters and a sampling timer sees too little
 
 
 class Counted(NamedTuple):
@@ -28,6 +29,7 @@ class Counted(NamedTuple):
     times: list[float]
     busy_cores: float
     remarks: list[str]
+    system_share: float | None = None
 
 
 def built_twins(
@@ -39,7 +41,11 @@ def built_twins(
         (space.folder / kind).mkdir()
         paths.append(space.folder / kind / source.stem)
         compilers.build(space, compiler, source, own, paths[-1])
-    return list(map(str, paths))
+    return (
+        [str(paths[0])] * 2
+        if filecmp.cmp(paths[0], paths[1], shallow=False)
+        else list(map(str, paths))
+    )
 
 
 def count_command(
@@ -47,6 +53,7 @@ def count_command(
     name: str,
     command: Sequence[str],
     twin: Sequence[str] | None,
+    twin_name: str,
     stdin: Path | None,
     repeats: int,
     report: Progress,
@@ -57,20 +64,18 @@ def count_command(
         runs.append(space.check(space.run(command, name=name, stdin=stdin), name))
     times = [run.seconds for run in runs]
     seconds, remarks = statistics.median(times), []
-    if seconds < _SHORT:
+    if seconds < SHORT:
         parts = None
-        remarks.append(
-            "It is so short that starting the process is much of its time: give it more to do."
-        )
     else:
         report(0.1, "timing its functions")
         parts = function_seconds(space, command, stdin, seconds)
         remarks += ["Functions have no times, as perf is missing or not allowed."] * (parts is None)
     report(0.15, f"counting, for very roughly {plain(1 + 80 * runs[0].cpu_seconds, 1)} s")
-    trace = callgrind.trace(space, twin or command, name, stdin)
+    trace = callgrind.trace(space, twin or command, twin_name or name, stdin)
     report(0.95, "decoding")
-    if twin:
-        remarks.append("The counts are a twin build's, whose instructions and vectors may differ.")
+    if twin and twin != command:
+        which = twin_name or "a build that Valgrind can run"
+        remarks.append(f"The counts are those of a twin, {which}, which must do the same work.")
         # The twin may have another name, so its functions are matched by their symbols alone.
         binaries = {symbol: Path(binary).name for binary, symbol in trace.counts}
         parts = {
@@ -78,7 +83,8 @@ def count_command(
         }
     total, functions = tally(space, trace, parts or {})
     busy = statistics.median(run.cpu_seconds / run.seconds for run in runs)
-    return Counted(total, functions, times, busy, [*remarks, *_remarks(trace)])
+    system = statistics.median(run.system_seconds / (run.cpu_seconds or 1) for run in runs)
+    return Counted(total, functions, times, busy, [*remarks, *_remarks(trace)], system)
 
 
 def count_function(
@@ -99,8 +105,12 @@ def count_function(
     )
     times, busy = json.loads(job.with_suffix(".json").read_text())
     report(0.15, "counting")
-    cache = "warm" if statistics.median(times) < _SHORT else "cold"
-    trace = callgrind.trace(space, [*python, "count", cache], name, None, ["--instr-atstart=no"])
+    cache = "warm" if statistics.median(times) < SHORT else "cold"
+    trace = callgrind.trace(space, [*python, "count", cache], name, None, on_request=True)
+    # Callgrind may never name a library that was loaded earlier and is called through libffi.
+    maps = os.fsdecode(job.with_suffix(".maps").read_bytes())
+    for library in re.findall(r"(?m)^\S+ r-xp \S+ \S+ \S+ +(/.*)", maps):
+        trace.counts.setdefault((library, ""), {})
     report(0.95, "decoding")
     return Counted(*tally(space, trace, {}), times, busy, _remarks(trace))
 
@@ -113,6 +123,6 @@ def _remarks(trace: callgrind.Trace) -> list[str]:
     ]
     if trace.lost:
         found.append(
-            f"{trace.lost} of its processes were killed or still running, and are not counted."
+            f"{trace.lost} processes are not counted: killed, still running, or a function's."
         )
     return found

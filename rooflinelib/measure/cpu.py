@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.device import CEILINGS, Device, Engine, Memory, Mode
-from rooflinelib.hardware.figure import Figure
+from rooflinelib.hardware.figure import Figure, derive
+from rooflinelib.hardware.modes import in_mode
 from rooflinelib.measure import host
 from rooflinelib.measure.kernels import PATTERNS, TYPES, host_kernels
 from rooflinelib.measure.loops import Team, Worker, check_results
@@ -105,11 +106,9 @@ def working_sets(cpus: Sequence[int]) -> dict[str, int]:
             each[level].size // len(each[level].cpus & set(cpus) or {0}) for each in everyones
         ]
         # A victim cache holds what the one before it does not, so a small one still counts.
-        size = min(
-            max(min(shares) // 2, inner + min(shares) // 2 * (min(shares) < 4 * inner)),
-            8 * inner or _MIB,
-        )
-        if size >= 1.5 * inner:
+        own = min(shares)
+        size = min(own // 2 if own >= 4 * inner else inner + own * 3 // 4, 8 * inner or _MIB)
+        if size >= 1.3 * inner:
             sizes[level] = size
         inner = max(shares)
     cached = sum(cache.size for cache in {cache for each in everyones for cache in each.values()})
@@ -181,6 +180,23 @@ def _figure(case: _Case, samples: dict[_Case, list[float]], isa: str) -> Figure:
     ]
     how = f"{case.how} ({PATTERNS[case.how][0]}) on {_size(case.size)} a thread"
     return figure_of(samples[case], how, f"{', '.join(others)} GB/s")
+
+
+def with_threads(device: Device, threads: int) -> Device:
+    """With a mode for some of its cores: each as fast as one alone, up to what all reach."""
+    one, whole = in_mode(device, mode_for(1)), in_mode(device, None)
+
+    def scaled(alone: Figure, together: Figure) -> Figure:
+        return derive(
+            min(threads * alone.value, together.value), f"{threads} times one thread's", alone
+        )
+
+    peaks = {
+        p: scaled(one.engines["cpu"].peak[p], peak) for p, peak in whole.engines["cpu"].peak.items()
+    }
+    bandwidth = scaled(one.memory.bandwidth, whole.memory.bandwidth)
+    mode = Mode(bandwidth=bandwidth, engines={"cpu": Engine(peak=peaks)})
+    return device.changed(modes={**device.modes, mode_for(threads): mode})
 
 
 def _size(size: int) -> str:

@@ -30,7 +30,15 @@ def measure_gpu(report: Progress) -> Device:
             samples = sample(jobs, cupy.cuda.runtime.deviceSynchronize, report)
     except MemoryError:
         raise InputError("gpu", "has too little free memory", "End what else is using it") from None
-    return profile_of(facts, jobs, samples)
+    except (ImportError, RuntimeError, cupy.cuda.compiler.CompileException) as error:
+        fix = "Check that the GPU is free, and that CuPy has CUDA's libraries in a version for it"
+        raise InputError(
+            "gpu", f"could not be measured ({' '.join(str(error).split())[:300]})", fix
+        ) from None
+    device = profile_of(facts, jobs, samples)
+    jobs.clear()
+    cupy.get_default_memory_pool().free_all_blocks()
+    return device
 
 
 def sample(
@@ -66,17 +74,17 @@ def profile_of(
         return max((figures[name] for name in names), key=lambda figure: figure.value)
 
     figures = {name: figure_of(samples[name], job.how) for name, job in jobs.items()}
-    lanes = {"fp16": "fp32", "tf32": "fp32", "fp64": "fp64"}
+    least = {"fp16": 0.0, "tf32": 0.0, "fp64": 1.1 * figures["fp64"].value}
     launch, waited = figures["launch"], 1e6 / figures["launch and wait"].value
     gpu = Engine(
         cores=stated(facts["multiProcessorCount"], "SMs"),
         peak={precision: figures[precision] for precision in ("fp32", "fp64")},
-        # A product that is no faster than the ordinary lanes has not used tensor cores.
+        # An fp64 product that is no faster than the ordinary lanes has not used tensor cores.
         tensor_peak={
             precision: figures[f"{precision} product"]
-            for precision in lanes
+            for precision in least
             if f"{precision} product" in figures
-            and figures[f"{precision} product"].value > 1.1 * figures[lanes[precision]].value
+            and figures[f"{precision} product"].value > least[precision]
         },
         cache=stated(facts["l2CacheSize"]),
         cache_bandwidth={"L2": figures["L2 load"]},

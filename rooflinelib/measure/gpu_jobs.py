@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rooflinelib.measure.samples import require
+
 _CHAINS, _UNROLL, _THREADS = 8, 64, 256
 SOURCE = f"""
 template <typename T> __device__ void chains(T *out, T s, T t, int rounds) {{
@@ -87,8 +89,9 @@ def _chains(cupy: Any, kernel: Any, kind: Any, facts: Mapping[str, Any]) -> Job:
 
     run()
     steps = _CHAINS * _UNROLL * rounds
-    _require(
-        out[-2:].get().tolist() == [sum(range(_CHAINS)) + steps + odd * _CHAINS for odd in (0, 1)]
+    require(
+        out[-2:].get().tolist() == [sum(range(_CHAINS)) + steps + odd * _CHAINS for odd in (0, 1)],
+        "multiply-add",
     )
     return Job(run, 2 * steps * out.size, "fused multiply-adds")
 
@@ -100,9 +103,10 @@ def _product(cupy: Any, side: int, kind: str, data_type: int, arithmetic: int) -
     a, b = (cupy.random.standard_normal((side, side), "f4").astype(kind) for _ in range(2))
     c, handle = cupy.empty_like(a), cupy.cuda.device.get_cublas_handle()
     one, zero = (np.array(n, "f8" if kind == "f8" else "f4") for n in (1, 0))
-    first, second, third = ((x.data.ptr, data_type, side) for x in (b, a, c))  # Columns come first.
 
     def run() -> None:
+        # Naming the arrays here keeps them alive. In cuBLAS columns come first, hence b before a.
+        first, second, third = ((x.data.ptr, data_type, side) for x in (b, a, c))
         cublas.gemmEx(
             handle,
             0,
@@ -121,7 +125,7 @@ def _product(cupy: Any, side: int, kind: str, data_type: int, arithmetic: int) -
 
     run()
     exact = a[-1].get().astype(float) @ b[:, -1].get().astype(float)
-    _require(abs(float(c[-1, -1]) - exact) < 0.05 * side**0.5)
+    require(abs(float(c[-1, -1]) - exact) < 0.05 * side**0.5, "product")
     return Job(run, 2.0 * side**3, f"a product of two {side} × {side} matrices in cuBLAS")
 
 
@@ -133,7 +137,7 @@ def _load(cupy: Any, kernel: Any, ones: Any, size: int) -> Job:
         kernel((grid,), (_THREADS,), (ones, np.uint32(blocks), wrong))
 
     run()
-    _require(not int(wrong[0]))
+    require(not int(wrong[0]), "load")
     return Job(run, grid * _BLOCK_BYTES, f"repeated reads of {size / 2**20:.4g} MiB")
 
 
@@ -165,8 +169,3 @@ def _transfers(cupy: Any, array: Any, size: int) -> dict[str, Job]:
         for kind, host in (("pinned", pinned), ("pageable", np.ones(size, np.uint8)))
         for way in ("up", "down")
     }
-
-
-def _require(correct: bool) -> None:
-    if not correct:
-        raise RuntimeError("A GPU kernel gave a wrong result, so its speed would mean nothing.")

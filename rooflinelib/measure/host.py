@@ -30,14 +30,25 @@ def name() -> str:
     )
 
 
+def has_sve() -> bool:
+    return bool(re.search(r"(?m)^Features.*\bsve\b", _text("proc/cpuinfo")))
+
+
 def allowed_cpus() -> list[int]:
-    """One of each core first, then their second hardware threads."""
+    """One of each core, the fastest first, and then their second hardware threads."""
     cpus = (
         sorted(os.sched_getaffinity(0))
         if hasattr(os, "sched_getaffinity")
         else range(os.cpu_count() or 1)
     )
-    return sorted(cpus, key=lambda cpu: sum(other < cpu for other in _siblings(cpu) & set(cpus)))
+
+    def rank(cpu: int) -> tuple[int, int]:
+        keys = ("cpu_capacity", "cpufreq/cpuinfo_max_freq")
+        speeds = (_text(f"sys/devices/system/cpu/cpu{cpu}/{key}") for key in keys)
+        speed = next((int(text) for text in speeds if text.isdigit()), 0)
+        return sum(other < cpu for other in _siblings(cpu) & set(cpus)), -speed
+
+    return sorted(cpus, key=rank)
 
 
 def most_threads() -> int:

@@ -68,8 +68,9 @@ class Kernels:
         machine = target.create_target_machine(llvm.get_host_cpu_name(), features, opt=2)
         self._engine = llvm.create_mcjit_compiler(module_for(self.isa, triple), machine)
         self._engine.finalize_object()
+        self.loop = cache(self._loop)
 
-    def loop(self, name: str) -> Loop:
+    def _loop(self, name: str) -> Loop:
         kind = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 9)
         return kind(self._engine.get_function_address(name))
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from rooflinelib.measure.kernels import PATTERNS, TYPES, UNROLL, Kernels
+from rooflinelib.measure.samples import require
 
 T = TypeVar("T")
 _FOREVER = -1
@@ -91,22 +92,25 @@ class Team:
             return done, start, time.perf_counter(), time.thread_time() - used
 
         def keep_time() -> None:
-            try:
-                ready.wait()
-                time.sleep(seconds)
-            except BaseException:
-                ready.abort()
-                raise
-            finally:
-                self._stop.value = 1
+            ready.wait()
+            # Threads leave the barrier one by one, which must stay a small part of the time.
+            time.sleep(seconds + len(self._cpus) / 4000)
 
-        done, starts, ends, used = zip(*self._on_each(run, keep_time), strict=True)
+        def end(failed: bool) -> None:
+            self._stop.value = 1
+            if failed:
+                ready.abort()
+
+        done, starts, ends, used = zip(*self._on_each(run, keep_time, end), strict=True)
         self.granted += sum(used)
         self.wanted += sum(ends) - sum(starts)
         return float(sum(done) / (max(ends) - min(starts)))
 
     def _on_each(
-        self, job: Callable[[int], T], meanwhile: Callable[[], None] = lambda: None
+        self,
+        job: Callable[[int], T],
+        meanwhile: Callable[[], None] = lambda: None,
+        end: Callable[[bool], None] = lambda failed: None,
     ) -> list[T]:
         def pinned(index: int) -> T:
             with suppress(AttributeError, OSError):  # Only Linux pins a thread.
@@ -114,8 +118,13 @@ class Team:
             return job(index)
 
         with ThreadPoolExecutor(len(self._cpus)) as pool:
-            futures = [pool.submit(pinned, index) for index in range(len(self._cpus))]
-            meanwhile()
+            failed = True
+            try:
+                futures = [pool.submit(pinned, index) for index in range(len(self._cpus))]
+                meanwhile()
+                failed = False
+            finally:  # After Ctrl-C too, or the pool would wait for its threads for ever.
+                end(failed)
             return [future.result() for future in futures]
 
 
@@ -132,7 +141,7 @@ def check_results(kernels: Kernels) -> None:
             if kind != "fma":
                 expected[::2] = data[2::2] * 2.0**steps
             worker.compute(precision, kind, stop, most=2)
-            _require(np.array_equal(data[2:], expected), f"{precision} {kind}")
+            require(np.array_equal(data[2:], expected), f"{precision} {kind}")
     lanes = isa.width // 8
     for pattern in PATTERNS:
         worker = Worker(kernels, 3 * _BLOCK)
@@ -141,15 +150,10 @@ def check_results(kernels: Kernels) -> None:
         a, b, c = (worker.memory[n * (span + _STAGGER) // 8 :][: span // 8] for n in range(3))
         expected = {"load": a + 0, "update": 4 * a, "triad": b + 2 * c}.get(pattern, b)
         worker.move(pattern, _BLOCK, stop, passes=2)
-        _require(
+        require(
             np.array_equal(a, expected) and np.array_equal(data[lanes : 2 * lanes], a[-lanes:]),
             pattern,
         )
-
-
-def _require(correct: bool, name: str) -> None:
-    if not correct:
-        raise RuntimeError(f"The {name} loop gave a wrong result, so its speed would mean nothing.")
 
 
 def _aligned(size: int, dtype: Any) -> Any:

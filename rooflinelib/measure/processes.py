@@ -27,6 +27,8 @@ class Finished(NamedTuple):
     status: int  # negative for a signal
     seconds: float
     cpu_seconds: float
+    system_seconds: float  # the part of them in the operating system
+    pid: int
 
 
 class Workspace:
@@ -89,7 +91,13 @@ class Workspace:
         if late.is_set():
             fault = f"was stopped after {plain(self._timeout)} s"
             raise InputError(name, fault, "Give it less to do, or raise the timeout")
-        return Finished(process.returncode, seconds, usage.ru_utime + usage.ru_stime)
+        return Finished(
+            process.returncode,
+            seconds,
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_stime,
+            process.pid,
+        )
 
     def check(
         self, finished: Finished, name: str, fix: str = "Make it run cleanly by itself first"
@@ -143,7 +151,9 @@ def words_of(
         ) from None
     except TypeError:
         raise InputError(
-            place, f"{quote(given)} is not a command", "Give a text, or a list of texts"
+            place,
+            f"{quote(given)} is not a command",
+            "Give a text, a list of texts, or an uncalled function",
         ) from None
 
 

@@ -28,3 +28,10 @@ def noise_note(roofs: Iterable[tuple[str, Sequence[float]]], busy: str = "") -> 
     if found := listed([*faults, *filter(None, [busy])]):
         return f"The machine was too noisy: {found}. Measure again when it is idle."
     return ""
+
+
+def require(correct: bool, name: str) -> None:
+    if not correct:
+        raise AssertionError(
+            f"The {name} loop gave a wrong result, so its speed would mean nothing."
+        )

@@ -53,10 +53,10 @@ def read_samples(lines: Iterable[str], seconds: float) -> dict[tuple[str, str], 
         for function in functions:
             parts[function] += 1 / len(functions)
     samples = Counter(function for functions in ticks.values() for function in functions)
-    # That run may have been slower or quicker than the median one.
+    # That run may have been slower than the median one.
     tick = seconds / (max(ticks) - min(ticks) + 1) if ticks else 0
     return {
-        key: part * min(tick, 1.25 / _HERTZ)
+        key: part * min(tick, 1 / _HERTZ)
         for key, part in parts.items()
         if samples[key] >= _LEAST_SAMPLES
     }

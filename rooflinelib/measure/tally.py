@@ -4,9 +4,8 @@ import re
 import shutil
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from rooflinelib.measure.binaries import work_at
+from rooflinelib.measure.attribution import attributed
 from rooflinelib.measure.callgrind import Function, Trace
 from rooflinelib.measure.instructions import Work
 from rooflinelib.measure.processes import Workspace
@@ -20,17 +19,12 @@ def tally(
     space: Workspace, trace: Trace, seconds: Mapping[Function, float]
 ) -> tuple[Measurement, list[Measurement]]:
     """The whole, and its functions: the slowest first, then those with most work."""
-    wanted: dict[str, set[int]] = defaultdict(set)
-    for (binary, _), addresses in trace.counts.items():
-        wanted[binary].update(addresses)
-    decoded = {binary: work_at(binary, addresses) for binary, addresses in wanted.items()}
     sums: dict[Function, Sums] = defaultdict(Counter)
-    for (binary, symbol), addresses in trace.counts.items():
-        key = Path(binary).name, "" if binary == "???" else symbol
-        _add(sums[key], addresses, decoded[binary], trace.last_cache.line)
+    for function, instructions in attributed(trace.counts):
+        _add(sums[function], instructions, trace.last_cache.line)
     order = sorted(
         (key for key in sums if sums[key]["instructions"]),
-        key=lambda key: (seconds.get(key, 0), max(sums[key]["flops"], sums[key]["instructions"])),
+        key=lambda key: (seconds.get(key, 0), sums[key]["flops"], sums[key]["instructions"]),
         reverse=True,
     )
     whole = _total(list(sums.values()))
@@ -48,13 +42,10 @@ def tally(
     return _measurement("", whole), functions
 
 
-def _add(
-    sums: Sums, addresses: Mapping[int, list[int]], decoded: Mapping[int, Work | None], line: int
-) -> None:
+def _add(sums: Sums, executed: Sequence[tuple[Work | None, list[int]]], line: int) -> None:
     instructions = lines = moved = 0
-    for address, (runs, accesses, misses) in addresses.items():
+    for work, (runs, accesses, misses) in executed:
         instructions, lines = instructions + runs, lines + misses
-        work = decoded.get(address)
         if work is None:
             sums["undecoded"] += runs
             continue

@@ -35,8 +35,10 @@ def text_width(text: str, style: str = "normal") -> float:
 
 
 def shortened(text: str, width: float, style: str = "normal") -> str:
+    text = text[:400]
     if text_width(text, style) <= width:
         return text
+    text = text[: int(width / 3)]
     while text and text_width(text + "…", style) > width:
         text = text[:-1]
     return text + "…"

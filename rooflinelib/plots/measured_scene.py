@@ -68,7 +68,10 @@ class Measured(NamedTuple):
     def ranges(self) -> tuple[Span, Span]:
         """Left far enough to show where the fastest cache meets the scalar ceiling."""
         parts = [*self.runs, *(_timed(self.runs[0]) if self.runs else ())]
-        x, y = ranges_for(self.roofs, places(parts))
+        least = self.roofs[0].peak.value / 1e5
+        x, y = ranges_for(
+            self.roofs, [(max(at, 1e-3), max(rate, least)) for at, rate in places(parts)]
+        )
         cached = self.device.engines[self.roofs[0].engine].cache_bandwidth
         # Work that stays in cache has a huge intensity, and stands at the edge.
         right = ranges_for(self.roofs, ())[0][1]
@@ -115,7 +118,7 @@ class MeasuredScene(Sketch):
         if shown.runs and not self.marks[self._shows(roof.ridge) :]:
             key = "No floating-point work was counted, so there is no point."
         elif shown.runs and _timed(shown.runs[0]):
-            key = f"Green: functions. {key}"
+            key = f"Green: functions; at the edge, in cache. {key}"
         self._heading([(shown.title, theme.text, "bold"), (key, theme.muted, "normal")])
 
     def _function(self, run: Run, part: Measurement) -> Point:

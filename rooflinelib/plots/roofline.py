@@ -10,6 +10,7 @@ from rooflinelib.parameters import Parameter
 from rooflinelib.plots import overlay_scene, pipeline_scene, scene
 from rooflinelib.plots.chart import Chart
 from rooflinelib.plots.frame import Frame
+from rooflinelib.plots.kernels_scene import KernelsScene, Profiled
 from rooflinelib.plots.measured_scene import Measured, MeasuredScene
 from rooflinelib.plots.sketch import Sketch, axis_titles
 from rooflinelib.plots.theme import LIGHT, Theme
@@ -29,7 +30,7 @@ X_START = Parameter(
 class RooflineChart(Chart):
     def show(
         self,
-        result: Budget | Measured,
+        result: Budget | Measured | Profiled,
         pins: Sequence[Budget],
         x_start: float | None,
         runs: Sequence[Run] = (),
@@ -41,6 +42,8 @@ class RooflineChart(Chart):
         draw: Callable[[Frame, Theme], Sketch]
         if isinstance(result, Measured):
             ranges, op, draw = result.ranges(), result.unit, partial(MeasuredScene, result)
+        elif isinstance(result, Profiled):
+            ranges, op, draw = result.ranges(), "FLOP", partial(KernelsScene, result)
         elif result.single_roof or pins or runs:
             ranges, op = scene.ranges(result, pins, runs), op_unit(*result.steps)
             draw = partial(scene.Scene, result, pins, runs=runs)

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from rooflinelib.analysis.roofline import Roof, find_roof
 from rooflinelib.analysis.steps import limit_of
-from rooflinelib.hardware.device import Device
+from rooflinelib.errors import InputError
+from rooflinelib.hardware.device import PRECISIONS, Device, engine_label
 from rooflinelib.measurement import Measurement
-from rooflinelib.units import plain, prefixed, ratio
+from rooflinelib.units import prefixed, ratio
 
 # Measured roofs and simulated traffic are each good to a few per cent.
 ABOVE, NEAR = 1.1, 0.6
@@ -29,27 +30,36 @@ class Attained(NamedTuple):
     roof: Roof
     share: float | None
     limit: str | None
+    least_share: float | None  # from what is known, where the FLOP or the bytes are not
 
 
-def roof_for(device: Device, engine: str, precision: str, matrix: bool) -> Roof | None:
+def roof_for(device: Device, engine: str, precision: str, matrix: bool) -> Roof:
     """A precision with no peak of its own, as x87's, takes the nearest that has one."""
-    order = (precision, "fp64", "fp32") if precision == "fp80" else (precision, "fp32", "fp64")
-    return next(filter(None, (find_roof(device, engine, p, matrix) for p in order)), None)
+    order = (precision, "fp64") if precision == "fp80" else (precision, "fp32")
+    roofs = (find_roof(device, engine, p, m) for m in (matrix, True) for p in (*order, *PRECISIONS))
+    if roof := next(filter(None, roofs), None):
+        return roof
+    fault = f"the {engine_label(engine)} of {device.name} has no known peak"
+    raise InputError("device", fault, "Choose another")
 
 
-def attained(part: Measurement, device: Device, engine: str, matrix: bool) -> Attained:
-    flops = part.flops_by_precision or {"fp32": 0}
-    roofs = {precision: roof_for(device, engine, precision, matrix) for precision in flops}
-    times = {roof: 0.0 for roof in roofs.values() if roof}
-    for precision, roof in roofs.items():
-        if roof:
-            times[roof] += flops[precision] / roof.peak.value
+def attained(part: Measurement, device: Device, engine: str, speed: float = 1) -> Attained:
+    """`speed` is the clock at which the part ran, over the one at which the peaks hold."""
+    times: dict[Roof, float] = {}
+    for precision, flops in (part.flops_by_precision or {"fp32": 0}).items():
+        tensor = min(flops, part.tensor_flops.get(precision, 0))
+        for matrix, amount in ((False, flops - tensor), (True, tensor)):
+            if amount or not (matrix or flops):
+                roof = roof_for(device, engine, precision, matrix)
+                times[roof] = times.get(roof, 0) + amount / (roof.peak.value * speed)
     main = max(times, key=times.__getitem__)
-    if part.flops is None or part.bytes is None:
-        return Attained(main, None, None)
-    compute, memory = sum(times.values()), part.bytes / main.bandwidth.value
+    # A GPU has a pipe for each kind of arithmetic, where a CPU's share theirs.
+    compute = sum(times.values()) if device.kind_of(engine) == "cpu" else times[main]
+    memory = (part.bytes or 0) / main.bandwidth.value
     share = max(compute, memory) / part.seconds if part.seconds else None
-    return Attained(main, share, limit_of(compute, memory))
+    if part.flops is None or part.bytes is None:
+        return Attained(main, None, None, share or None)
+    return Attained(main, share, limit_of(compute, memory), share)
 
 
 def diagnosis(part: Measurement, found: Attained, device: Device) -> str:
@@ -58,7 +68,9 @@ def diagnosis(part: Measurement, found: Attained, device: Device) -> str:
         return "Its work could not be counted, so it has no place on the roofline."
     if found.share > ABOVE:
         return _ABOVE.get(part.origin, _ABOVE["counted"])
-    return _AT_THE_ROOF[str(found.limit)] if found.share >= NEAR else _below(part, found, device)
+    # The memory roof is the best pattern's, and code that only reads may get just half of it.
+    near = found.share >= (0.4 if found.limit == "memory" else NEAR)
+    return _AT_THE_ROOF[str(found.limit)] if near else _below(part, found, device)
 
 
 def _below(part: Measurement, found: Attained, device: Device) -> str:
@@ -66,21 +78,22 @@ def _below(part: Measurement, found: Attained, device: Device) -> str:
     rate, flops = part.throughput or 0, part.flops or 0
     if part.instructions and flops < 0.05 * part.instructions:
         return (
-            f"Other work limits it, as it does {plain(flops / part.instructions, 2)} FLOP an "
-            "instruction. Look at the functions with most instructions."
+            "Few of its instructions are floating point, so the roofline says little about it. "
+            "Look at the functions with most instructions."
         )
     if part.vector_share is not None and part.vector_share < 0.55:
         ceiling = engine.ceiling.get("scalar", {}).get(precision)
-        at = ceiling and f", at {ratio(rate / ceiling.value, 2, percent=True)} of its ceiling"
+        at = ceiling and f", at {ratio(rate / ceiling.value, 2, percent=True)} of that ceiling"
         return (
-            f"Scalar code limits it{at or ''}. Vectorise it, with inner loops over adjacent "
-            "elements, -O3 -march=native, and -ffast-math if they sum."
+            f"Neither roof limits it. It is largely scalar{at or ''}, and vectors may help. They "
+            "need -O3 -march=native, loops over adjacent elements without calls, and for a sum, "
+            "-ffast-math."
         )
     first, moved = engine.cache_bandwidth.get("L1"), part.bytes_by_level.get("L1", 0)
     if first and (traffic := moved / (part.seconds or 1)) > first.value / 3:
         return (
-            f"Loads and stores limit it, at {prefixed(traffic, 'B/s')} through the caches. "
-            "Keep more in registers, by blocking the inner loops."
+            f"Loads and stores likely limit it, at {prefixed(traffic, 'B/s')} through the caches. "
+            "Do more with each value that is loaded: fuse passes, or block the inner loops."
         )
     ceiling = engine.ceiling.get("vector", {}).get(precision)
     if part.fma_share is not None and part.fma_share < 0.5 and ceiling and rate > ceiling.value / 3:
@@ -88,6 +101,6 @@ def _below(part: Measurement, found: Attained, device: Device) -> str:
     if part.origin == "formula":
         return "Neither roof limits it. Counting it would show what else it does."
     return (
-        "Neither roof limits it, so it likely waits on caches or on chains of dependent "
-        "operations. Try wider vectors, blocking, and several independent sums."
+        "Neither roof limits it. The usual causes are the outer caches, divisions and roots, "
+        "chains of dependent operations, and loops too short to fill the pipeline."
     )

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 _LEAST_CHANGE = 0.03
@@ -16,11 +17,13 @@ def lower(first: Sequence[float], second: Sequence[float], least: float = _LEAST
     if not (first and second):
         return False
     change = 1 - statistics.median(first) / statistics.median(second)
-    against = sum((a > b) + (a == b) / 2 for a in first for b in second)
+    if change < least:
+        return False
+    ordered = sorted(second)
+    against = sum(bisect_left(ordered, a) + bisect_right(ordered, a) for a in first) / 2
     pairs = len(first) * len(second)
     deviation = math.sqrt(pairs * (len(first) + len(second) + 1) / 12)
-    apart = pairs / 2 - against >= _ONE_IN_A_HUNDRED * deviation or (not against and change > 0.1)
-    return apart and change >= least
+    return pairs / 2 - against >= _ONE_IN_A_HUNDRED * deviation or (not against and change > 0.1)
 
 
 def spread(values: Sequence[float]) -> float:

@@ -56,6 +56,11 @@ def table(device: Device, mode: str | None) -> Table:
             rows.append(
                 (list(_TITLES).index(group), _TITLES[group].format(last), text, entry.figure.note)
             )
+    engine = running.engines[running.default_engine]
+    for level in CACHES if engine.ceiling else ():
+        if level not in engine.cache_bandwidth:
+            why = "not reported by the system, or hardly larger for a thread than the level before"
+            rows.append((list(_TITLES).index("cache_bandwidth"), level, "unknown", why))
     return [("Roof", "Rate", "How"), *(row[1:] for row in sorted(rows))]
 
 

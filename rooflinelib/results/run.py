@@ -12,8 +12,9 @@ from rooflinelib.errors import InputError, tidy
 from rooflinelib.hardware import profile
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.modes import in_mode
-from rooflinelib.measurement import FEW_UNDECODED, Amount, Measurement, Seconds, Words
-from rooflinelib.results.attained import Attained, attained, diagnosis, roof_for
+from rooflinelib.measurement import FEW_UNDECODED, SHORT, Amount, Measurement, Seconds, Share, Words
+from rooflinelib.results.attained import Attained, attained, diagnosis
+from rooflinelib.results.roofs import is_measured
 from rooflinelib.units import plain, prefixed, ratio
 
 if TYPE_CHECKING:
@@ -34,24 +35,21 @@ _Profile = Annotated[
 class Run(Measurement):
     """What `count` and `time_function` return. `seconds` is the median of `times`."""
 
+    seconds: Seconds
     times: Annotated[tuple[Seconds, ...], Field(min_length=1)]
     busy_cores: Amount | None = None
+    system_share: Share | None = None  # of a whole process's CPU time, in the operating system
     functions: Annotated[tuple[Measurement, ...], Field(max_length=10_000)] = ()
     device: _Profile
     mode: Words | None = None
     engine: Words
-    matrix: bool = False
     remarks: tuple[Words, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        engine = self.running.engine_named(self.engine)
-        for part in self.parts:
-            precisions = part.flops_by_precision or ["fp32"]
-            if engine != self.engine or not all(
-                roof_for(self.running, engine, p, self.matrix) for p in precisions
-            ):
-                raise InputError("device", "has no peak to judge this work by", "Choose another")
+        if self.engine not in self.running.engines:
+            raise InputError("engine", "is not one of the device's", "Name one that is")
+        self.attained()
         return self
 
     @property
@@ -64,7 +62,7 @@ class Run(Measurement):
         return in_mode(self.device, self.mode)
 
     def attained(self, part: Measurement | None = None) -> Attained:
-        return attained(part or self, self.running, self.engine, self.matrix)
+        return attained(part or self, self.running, self.engine)
 
     @property
     def share(self) -> float | None:
@@ -86,17 +84,20 @@ class Run(Measurement):
 
     @property
     def verdict(self) -> str:
-        found, seconds, name = self.attained(), self.seconds or 1, tidy(self.name)
+        found, seconds, name = self.attained(), self.seconds, tidy(self.name)
         time = prefixed(seconds, "s")
         if found.share is None:
             return f"{name} took {time}. {diagnosis(self, found, self.running)}"
-        if self.flops:
+        if self.flops and (self.flops > (self.instructions or 0) / 10_000 or self._hidden):
             work, rate = prefixed(self.flops, self.unit), prefixed(self.flops / seconds, self.unit)
             did = f"{'at least ' * bool(self._hidden)}{work} in {time}: {rate}/s"
         else:
             rate = prefixed((self.bytes or 0) / seconds, "B/s")
-            did = f"no floating-point work in {time}, and moved {rate}"
+            little = "hardly any" if self.flops else "no"
+            did = f"{little} floating-point work in {time}, and moved {rate}"
         on = f" on {self.mode}" if self.mode else ""
+        if found.roof.peak.origin not in ("measured", "user") and not is_measured(self.device):
+            on = f" of {self.platform}, if that is this machine"
         return f"{name} did {did}, {_of_the_roof(found)}{on}. {self._advice(found)}"
 
     def _advice(self, found: Attained) -> str:
@@ -108,8 +109,15 @@ class Run(Measurement):
             )
         if self.origin == "counted" and (busy := self.busy_cores) is not None and busy < 0.5:
             return f"It waits for {1 - busy:.0%} of its time: look at its input, output and locks."
+        if self.system_share is not None and self.seconds < SHORT:
+            return "It is so short that starting it takes much of the time: give it more to do."
+        if (system := self.system_share or 0) > 0.35:
+            return (
+                f"{system:.0%} of its time is the operating system's, as for the first touch of "
+                "new memory. Reuse buffers, or let it run longer."
+            )
         hottest = max(self.functions, key=lambda part: part.seconds or 0, default=self)
-        part, its = (hottest.seconds or 0) / (self.seconds or 1), self.attained(hottest)
+        part, its = (hottest.seconds or 0) / self.seconds, self.attained(hottest)
         if hottest is self or not 0.3 <= part < 0.9 or its.share is None:
             return diagnosis(self, found, self.running)
         where = f"{part:.0%} of the time is in {tidy(hottest.name)}, at {_of_the_roof(its)}."
@@ -118,7 +126,9 @@ class Run(Measurement):
     @property
     def _hidden(self) -> str:
         share = self.undecoded_share or 0
-        return ratio(share, 2, percent=True) * (share * (self.instructions or 0) > FEW_UNDECODED)
+        return ratio(share, 2, percent=True) * (
+            share * (self.instructions or 0) > max(FEW_UNDECODED, (self.flops or 0) / 100)
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -127,13 +137,15 @@ class Run(Measurement):
             f"The time is the median of {len(self.times)}, from {low} to {high}.",
             *self.remarks,
         ]
+        if max(self.times) > 2 * min(self.times):
+            found[0] += " That is unsteady: measure again when the machine is idle."
         if self._hidden and self.flops is None:
             found.append(
                 f"{self._hidden} of its instructions are in no file, as a JIT compiler's are."
             )
         roof = self.attained().roof
         found += doubts([("peak", roof.peak), ("bandwidth", roof.bandwidth)])
-        return [*found, *filter(None, [self.running.note])]
+        return [*found, *[f"About the roofs: {self.running.note}"] * bool(self.running.note)]
 
     def table(self, most: int) -> printout.Table:
         """The whole, and then the functions that matter. The first row is the heading."""
@@ -164,7 +176,7 @@ class Run(Measurement):
             return (
                 ("" if part.flops == 0 else "unknown")
                 if share is None
-                else ratio(share, 2, percent=True)
+                else f"{plain(100 * share, 2)}%"
             )
 
         return (

@@ -3,13 +3,15 @@
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
+from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
 from rooflinelib.analysis import printout
 from rooflinelib.errors import listed, tidy
-from rooflinelib.measurement import Record, Seconds, Words
+from rooflinelib.measurement import SHORT, Record, Seconds, Words
 from rooflinelib.results import noise
 from rooflinelib.units import plain, prefixed
 
@@ -128,9 +130,16 @@ class Tuning(Record):
 
     def best(self, args: str, goal: str) -> list[Build]:
         """The one with the least median, and those that tie with it."""
-        known = [build for build in self.sound(args) if getattr(build, _VALUES[goal]) is not None]
-        known.sort(key=lambda build: getattr(build, _VALUES[goal]))
-        return [build for build in known if not GOALS[goal](known[0], build)]
+        return self._winners[args, goal]
+
+    @cached_property
+    def _winners(self) -> dict[tuple[str, str], list[Build]]:
+        found = {}
+        for args, (goal, value) in product(self.inputs, _VALUES.items()):
+            known = [build for build in self.sound(args) if getattr(build, value) is not None]
+            known.sort(key=attrgetter(value))
+            found[args, goal] = [build for build in known if not GOALS[goal](known[0], build)]
+        return found
 
     @cached_property
     def pareto(self) -> list[Build]:
@@ -151,7 +160,9 @@ class Tuning(Record):
         always = [
             b for b in self.on(self.inputs[0]) if (b.compiler, b.flags) in set.intersection(*ways)
         ]
-        if always:
+        if not all(winners.values()):
+            text = "No build can be chosen."
+        elif always:
             tied = ", or tied," * any(len(way) > len(always) for way in ways)
             where = f"{tied} on every input" * (len(winners) > 1)
             text = (
@@ -167,16 +178,18 @@ class Tuning(Record):
 
     def warnings(self) -> Iterator[str]:
         if wrong := [build for build in self.builds if build.same_output is False]:
-            yield f"Warning: the first build's result is not printed by {self._labels(wrong)}."
+            yield f"Warning: with {self._labels(wrong)}, the output differs from the first build's."
         if slower := [build for build in self.builds if build.slower]:
             yield f"Slower than before: {self._labels(slower)}."
+        if self.earlier_machine and not any(build.earlier_times for build in self.builds):
+            yield "Warning: the baseline has none of these compilers and flags on these inputs."
 
     @property
     def notes(self) -> list[str]:
         found = [
             f"On {self.machine}. Times are medians of {len(self.builds[0].times)} interleaved "
             "runs, ± half the distance between their quartiles. Builds within the noise tie. "
-            "★ is on the Pareto front."
+            "★: no other is clearly better on time, size or compile time without being worse."
         ]
         if any(build.same_output is None for build in self.builds):
             found.append(
@@ -193,8 +206,8 @@ class Tuning(Record):
         )
         if self.earlier_machine not in (None, self.machine):
             found.append(f"The baseline is from another machine: {self.earlier_machine}.")
-        if self.earlier_machine and not any(build.earlier_times for build in self.builds):
-            found.append("The baseline has none of these builds on these inputs.")
+        if max(build.seconds for build in self.builds) < SHORT:
+            found.append("The runs are so short that starting them is much of their time.")
         return found
 
     def table(self, args: str) -> printout.Table:

@@ -168,9 +168,7 @@ class ComparePanel(Panel):
         rows = [
             one.to_dict() | {"placement": " ".join(one.placement)} for one in self.result.candidates
         ]
-        return "comparison", tables.csv_bytes(
-            [list(rows[0]), *(list(row.values()) for row in rows)]
-        )
+        return "comparison", tables.records_csv(rows)
 
 
 def _placing(one: Candidate) -> str:

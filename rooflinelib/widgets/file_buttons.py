@@ -12,11 +12,6 @@ from rooflinelib.errors import InputError, tidy
 from rooflinelib.widgets.assets import asset
 from rooflinelib.widgets.controls import Control
 
-_TOO_LARGE = (
-    "Is it the right file?",
-    "Export it with its weights as external data: they are not needed",
-)
-
 
 class _Buttons(anywidget.AnyWidget):
     """ipywidgets' FileUpload sends a file whole, and one over 10 MiB breaks the connection."""
@@ -40,9 +35,10 @@ class FileButtons(Control):
         on_upload: Callable[[bytes, str], None] | None,
         to_download: Callable[[], tuple[str, bytes]] | None = None,
         limit: int = files.MAX_BYTES,
+        too_large: str = "Is it the right file?",
     ) -> None:
         self._on_upload, self._to_download, self._limit = on_upload, to_download, limit
-        self._content = bytearray()
+        self._too_large, self._content = too_large, bytearray()
         download = f"Download {noun}" if to_download else ""
         upload = f"Upload {noun}" if on_upload else ""
         self._buttons = _Buttons(accept=accept, upload=upload, download=download)
@@ -72,7 +68,7 @@ class FileButtons(Control):
         content, self._content = bytearray() if first else self._content, bytearray()
         if max(size, len(content) + len(chunk)) > self._limit:
             fault = f"is over the page's limit of {self._limit // 10**6} MB"
-            raise InputError(name, fault, _TOO_LARGE[self._limit > files.MAX_BYTES])
+            raise InputError(name, fault, self._too_large)
         content += chunk
         if len(content) < size and len(chunk):
             self._content = content

@@ -5,8 +5,10 @@ from typing import Any
 from rooflinelib.analysis.budget import Budget, check_results
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.device import Device
+from rooflinelib.plots.kernels_scene import Profiled
 from rooflinelib.plots.measured_scene import Measured
 from rooflinelib.plots.roofline import MOST_PINS, X_START, RooflineChart
+from rooflinelib.results.reading import Reading
 from rooflinelib.results.run import Run
 from rooflinelib.widgets.bridge import BokehView
 
@@ -20,7 +22,7 @@ class LivePlot(BokehView):
 
     def show(
         self,
-        result: Budget | Run | Device | Measured,
+        result: Budget | Run | Device | Reading | Measured | Profiled,
         *pinned: Budget | Run,
         x_start: Any = None,
         hold_axes: bool = True,
@@ -31,7 +33,13 @@ class LivePlot(BokehView):
         check_results(*pins)
         if len(runs) > MOST_PINS:
             raise InputError("pins", f"there are {len(runs)}", f"Keep at most {MOST_PINS}")
-        if isinstance(result, Run | Device):
+        if isinstance(result, Reading | Profiled):
+            if pinned:
+                raise InputError(
+                    "pinned", "a profiler's kernels take no pins", "Give read a before"
+                )
+            result = Profiled(result) if isinstance(result, Reading) else result
+        elif isinstance(result, Run | Device):
             if pins:
                 raise InputError("pinned", "a budget cannot follow a measurement", "Give it first")
             result = (

@@ -1,18 +1,23 @@
-"""The Measured tab: saved results of `roofline machine`, `count` and `tune`. It runs nothing."""
+"""The Measured tab: profilers' files, and our own saved results. It runs nothing."""
 
+import re
 from html import escape
+from typing import cast
 
 import ipywidgets as widgets
 
 from rooflinelib import files
 from rooflinelib.analysis.printout import Table
+from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import catalogue
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.modes import in_mode
-from rooflinelib.hardware.profile import parse_profile
+from rooflinelib.hardware.profile import parse_profile, profile_bytes
 from rooflinelib.plots.builds import ACROSS, BuildsChart
 from rooflinelib.plots.measured_scene import Measured
+from rooflinelib.readers import detect
 from rooflinelib.results import roofs
+from rooflinelib.results.reading import Reading
 from rooflinelib.results.run import Run
 from rooflinelib.results.saved import parse_result
 from rooflinelib.results.tuning import Tuning
@@ -20,14 +25,20 @@ from rooflinelib.widgets import markup
 from rooflinelib.widgets.bridge import BokehView
 from rooflinelib.widgets.controls import Choice, Control, box, toggle_class
 from rooflinelib.widgets.file_buttons import FileButtons
+from rooflinelib.widgets.kernels_form import KernelsForm
 from rooflinelib.widgets.live_plot import LivePlot
 from rooflinelib.widgets.panel import Panel
 
-Saved = Device | Run | Tuning
+Saved = Device | Run | Tuning | Reading
+# An upload is held twice while it arrives, in a kernel that a server shares with others.
+_MOST_BYTES = 120_000_000
 _MOST_UPLOADS, _MOST_ROWS = 20, 50
-_HOW = """<p>This page runs nothing. Measure on your own machine, and upload the file.</p>
-<p>Its roofs:<br><code>roofline machine --out mine.toml</code></p>
-<p>A program's FLOP, bytes and time:<br><code>roofline count --out run.json -- ./program</code></p>
+_HOW = """<p>Upload or drop the output of Nsight Compute, LIKWID, perf stat, ERT or rocprof-compute,
+or a table of name, FLOP, bytes and seconds.</p>
+<p>A GPU's kernels:<br>
+<code>ncu --set roofline --csv --page raw ./program &gt; kernels.csv</code></p>
+<p>A machine's roofs:<br><code>roofline machine --out mine.toml</code></p>
+<p>Any program:<br><code>roofline count --out run.json -- ./program</code></p>
 <p>Builds of one source:<br>
 <code>roofline tune main.c --flags=-O3 --flags=-Os --out builds.json</code></p>"""
 
@@ -36,9 +47,13 @@ class MeasuredPanel(Panel):
     def __init__(self, start: Saved | None = None) -> None:
         super().__init__()
         self._saved: dict[str, Saved] = {"Given": start} if start else {}
+        self._catalogue = catalogue()[0]
         self._saved |= {
-            f"Profile: {k}": d for k, d in catalogue()[0].items() if roofs.is_measured(d)
+            f"Profile: {k}": d for k, d in self._catalogue.items() if roofs.is_measured(d)
         }
+        # A LIKWID file is read again when its precision is chosen.
+        self._likwid: dict[str, bytes] = {}
+        self._kernels = KernelsForm(self.update)
         for path in sorted((files.shipped("examples") / "measured").iterdir()):
             self._saved[f"Example: {path.stem.replace('-', ' ')}"] = _parse(
                 path.read_bytes(), path.name
@@ -61,14 +76,24 @@ class MeasuredPanel(Panel):
         self._table, self._notes = (
             widgets.HTML(_dom_classes=(c,)) for c in ("rl-figures", "rl-notes")
         )
-        upload = FileButtons("result", ".json,.toml,.txt", self._uploaded)
-        controls = (self._menu, *self._options.values(), upload)
+        upload = FileButtons(
+            "file", "", self._uploaded, limit=_MOST_BYTES, too_large=detect.TOO_LARGE
+        )
+        self._download = FileButtons("profile", ".toml", None, self._as_profile)
+        controls = (self._menu, upload, *self._options.values(), self._download)
         self._lay_out(
             (
-                box("rl-group", *(control.widget for control in controls)),
+                box(
+                    "rl-column rl-editor rl-sides",
+                    box("rl-group", *(c.widget for c in controls)),
+                    self._kernels.widget,
+                ),
                 widgets.HTML(_HOW, _dom_classes=("rl-how",)),
             ),
-            (self._chart, box("rl-column rl-details", self._table, self._notes)),
+            (
+                self._chart,
+                box("rl-column rl-details", self._kernels.table, self._table, self._notes),
+            ),
         )
         self.widget.add_class("rl-measured")
         self._choose(next(iter(self._saved)))
@@ -82,14 +107,18 @@ class MeasuredPanel(Panel):
         if isinstance(result, Device):
             Measured.of_device(result)
         self._saved[key] = result
+        self._kernels.forget(key)
+        self._likwid.pop(key, None)
+        if isinstance(result, Reading) and result.tool == "LIKWID":
+            self._likwid[key] = content
         if len(self._saved) > self._most:
-            del self._saved[
-                next(old for old in self._saved if old.startswith("Uploaded") and old != key)
-            ]
+            oldest = next(old for old in self._saved if old.startswith("Uploaded") and old != key)
+            del self._saved[oldest]
+            self._likwid.pop(oldest, None)
         self._choose(key)
 
     def _controls(self) -> list[Control]:
-        return [self._menu]
+        return [self._menu, *self._kernels.controls]
 
     def _option(self, name: str, labels: dict[str, str], usual: str | None = None) -> str:
         """Offer these, and keep the choice if it is among them."""
@@ -107,7 +136,13 @@ class MeasuredPanel(Panel):
         )
         for name in self._options.keys() - offered:
             self._options[name].show(False)
-        if isinstance(result, Tuning):
+        self._download.show(isinstance(result, Device))
+        for part in (self._kernels.widget, self._kernels.table):
+            toggle_class(part, "rl-hidden", not isinstance(result, Reading))
+        if isinstance(result, Reading):
+            result = self._show_kernels(self._menu.value, result)
+            verdict, self._rows, notes = result.verdict, [()], ["", *result.notes]
+        elif isinstance(result, Tuning):
             args = self._option("args", {args: args or "none" for args in result.inputs})
             self._builds.show(result, args, self._option("across", ACROSS))
             self._builds_view.flush()
@@ -119,7 +154,7 @@ class MeasuredPanel(Panel):
         else:
             verdict, notes = (
                 self._show_roofs(result),
-                [roofs.COUNTING * roofs.is_measured(result), result.note],
+                [roofs.COUNTING * ("machine" in result.sources)],
             )
         self._chart.children = [self._builds_view if isinstance(result, Tuning) else self._plot]
         self.verdict.value = f'<p role="status"><span>{escape(verdict)}</span></p>'
@@ -127,6 +162,25 @@ class MeasuredPanel(Panel):
         toggle_class(self._table, "rl-wraps-last", not isinstance(result, Run))
         self._notes.value = markup.notes(notes[0], filter(None, notes[1:]))
         self.result = result
+
+    def _show_kernels(self, key: str, reading: Reading) -> Reading:
+        if key in self._likwid and (precision := self._kernels.precision_for(key)):
+            reading = cast(Reading, detect.parse(self._likwid[key], reading.source, precision))
+        saved = {name: one for name, one in self._saved.items() if name != key}
+        uploads = {
+            f"/{name}": one
+            for name, one in saved.items()
+            if isinstance(one, Device) and not name.startswith("Profile")
+        }
+        others = {name: one for name, one in saved.items() if isinstance(one, Reading)}
+        shown = self._kernels.show(key, reading, uploads | self._catalogue, others)
+        self._plot.show(shown, hold_axes=False)
+        return shown.reading
+
+    def _as_profile(self) -> tuple[str, bytes]:
+        if not isinstance(self.result, Device):
+            raise InputError("This result", "holds no roofs", "Choose one that does")
+        return self.result.name, profile_bytes(self.result)
 
     def _show_roofs(self, device: Device) -> str:
         mode = (
@@ -138,13 +192,20 @@ class MeasuredPanel(Panel):
         precision = self._option("precision", {name: name for name in known}, "fp32")
         self._plot.show(Measured.of_device(device, mode, precision), hold_axes=False)
         self._rows = roofs.table(device, mode)
-        return roofs.headline(device, mode)
+        return f"{roofs.headline(device, mode)} {device.note}"
 
 
 def _parse(content: bytes, name: str) -> Saved:
-    """By its content, as a redirected --json may have any name."""
-    if name.lower().endswith(".json") or files.decode(content[:400], "ignore").lstrip().startswith(
-        "{"
+    """By its content, as redirected output may have any name."""
+    start = files.decode(content[:4096], "ignore")
+    if (
+        re.match(r"\s*\{", start)
+        and '"empirical"' not in start
+        and re.search('"(kind|verdict|ceiling)"', start)
     ):
         return parse_result(content, name)
-    return parse_profile(content, name)
+    if name.lower().endswith(".toml") or re.search(
+        r"(?m)^(name *= *[\"']|\[(memory|engines)\b)", start
+    ):
+        return parse_profile(content, name)
+    return detect.parse(content, name)

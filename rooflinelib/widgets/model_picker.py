@@ -12,6 +12,7 @@ from rooflinelib.widgets.controls import Control, OnChange, box, toggle_class
 from rooflinelib.widgets.file_buttons import FileButtons
 
 _MOST_BYTES = 500_000_000
+_TOO_LARGE = "Export it with its weights as external data: they are not needed"
 
 
 class ModelPicker(Control):
@@ -25,7 +26,9 @@ class ModelPicker(Control):
             description="Dimensions", placeholder="like seq=128", continuous_update=False
         )
         self._sizes_row = box("rl-control rl-words rl-for-dimensions rl-hidden", self._sizes)
-        files = FileButtons("ONNX", ".onnx", self._uploaded, limit=_MOST_BYTES)
+        files = FileButtons(
+            "ONNX", ".onnx", self._uploaded, limit=_MOST_BYTES, too_large=_TOO_LARGE
+        )
         for widget in (self._menu, self._sizes):
             widget.observe(self._changed, "value")
         rows = box("rl-column", box("rl-control", self._menu), files.widget, self._sizes_row)

@@ -132,11 +132,43 @@ def test_a_sweep_is_drawn_and_downloaded(page):
 
 def test_saved_measurements(page):
     open_tab(page, "Measured")
+    pick(page, "result", "Example: matrix products")
     wait_for_paint(page, "by_columns")
     pick(page, "result", "Example: threshold builds")
     wait_for_paint(page, "-O3 -fopenmp")
     profile = rl.files.shipped("examples").parent / "tests/formats/profile-1-measured.toml"
-    control(page, "result_file").locator("input").set_input_files(profile)
+    control(page, "file_file").locator("input").set_input_files(profile)
     wait_for_paint(page, "L1 400 GB/s")
     pick(page, "mode", "1 thread")
     shown(page, "rl-verdict").to_contain_text("50 GFLOP/s in fp32, 15 GB/s")
+
+
+def test_a_dropped_profile_keeps_its_names_as_text(page, tmp_path):
+    open_tab(page, "Measured")
+    wait_for_paint(page, "tensor_matmul")
+    table = "name,FLOP,bytes,seconds\n=<img src=x onerror=alert(1)>,1e12,1e9,1\n"
+    page.locator(".rl-measured .rl-verdict").evaluate(
+        """(target, text) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([text], "mine.csv"));
+            target.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+        }""",
+        table,
+    )
+    shown(page, "rl-verdict").to_contain_text("name the device")
+    pick(page, "kernels_device", "NVIDIA T4")
+    shown(page, "rl-verdict").to_contain_text("12% of the GPU fp32 roof")
+    # Between 0.1 and 10000 FLOP/B, and 100 and 100000 GFLOP/s, it is at 1000 of each.
+    chart = page.get_by_role("img", name="Roofline chart")
+    size = chart.bounding_box()
+    chart.hover(
+        position={"x": 68 + (size["width"] - 86) * 4 / 5, "y": 47 + (size["height"] - 95) * 2 / 3}
+    )
+    expect(page.locator(".bk-tooltip-content")).to_contain_text("=<img src=x onerror=alert(1)>")
+    expect(page.locator("img[src=x]")).to_have_count(0)
+    assert downloaded_rows(page)[0]["name"].startswith("'=")
+
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(130_000_000)
+    control(page, "file_file").locator("input").set_input_files(tmp_path / "huge.csv")
+    shown(page, "rl-for-file_file").to_contain_text("over the page's limit of 120 MB")

@@ -40,6 +40,8 @@ def test_public_names():
         *("Budget", "Cost", "Device", "InputError", "Parameter", "Scenario", "Stage"),
         *("budget", "dashboard", "devices", "plot", "workload", "load_network", "multi_gpu_fft"),
         *("load_device", "load_scenario", "save_device", "save_scenario"),
+        *("compare", "sweep", "largest", "least_hardware", "measure_machine", "count", "tune"),
+        *("time_function", "save_result", "load_result", "read", "count_cuda"),
     }
 
 

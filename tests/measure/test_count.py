@@ -1,3 +1,4 @@
+import ctypes
 import json
 import platform
 import signal
@@ -79,6 +80,20 @@ def test_libraries_threads_and_children_are_each_counted_once(built):
     assert run.flops_by_precision == {"fp32": 5 * SAXPY, "fp64": PRODUCT}
 
 
+def test_a_library_called_through_ctypes(built):
+    """Callgrind lists its addresses under libffi."""
+    library = built(KERNELS, "-O2 -shared -fPIC", "libk.so")
+
+    def call():
+        ctypes.CDLL(library).product()
+        subprocess.run(["true"], check=True)
+
+    run = rl.count(call, repeats=1)
+    assert by_name(run)["product"].flops == PRODUCT
+    assert run.flops == approx(PRODUCT, abs=1000)
+    assert any("not counted" in note for note in run.notes)
+
+
 def test_written_lines_count_as_well_as_misses(built, monkeypatch):
     caches = {
         "L1": host.Cache(2**15, 8, 64, frozenset()),
@@ -152,6 +167,7 @@ def test_a_python_function_without_the_interpreters_start():
         (["sh", "-c", "setsid sleep 99 & sleep 99"], {"timeout": 0.2}, "stopped after 0.2 s"),
         (["true"], {"flags": "-O2"}, "only for a source file"),
         (["true"], {"count_with": "no-such-twin"}, "no-such-twin: command not found"),
+        (["bad.c", "other.c"], {}, "several sources"),
         (["true"], {"count_with": "a 'b"}, "cannot be split"),
         (["true"], {"device": "nvidia-t4"}, "has no CPU"),
         (["missing.c"], {}, "cannot be read"),

@@ -66,7 +66,7 @@ ARM = {
 @pytest.mark.parametrize(("machine", "table"), [("EM_X86_64", X86), ("EM_AARCH64", ARM)])
 def test_assembled_bytes(machine, table):
     for text, (code, *expected) in table.items():
-        work = binaries.decoder(machine)(bytes.fromhex(code))
+        work = binaries.decoder(machine)(bytes.fromhex(code)).work
         assert [work.precision, work.flops, work.width] == expected, text
     assert binaries.decoder(machine)(b"\xff\xff\xff\xff") is None
 

@@ -1,6 +1,7 @@
 import json
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 from pytest import approx
@@ -79,8 +80,16 @@ def test_energy_counts_whole_packages_and_wraps(system):
 def test_a_loop_that_skips_work_is_caught(monkeypatch):
     loops.check_results(kernels.host_kernels())
     monkeypatch.setattr(kernels, "UNROLL", 7)
-    with pytest.raises(RuntimeError, match="wrong result"):
+    with pytest.raises(AssertionError, match="wrong result"):
         loops.check_results(kernels.Kernels())
+
+
+def test_some_of_the_cores():
+    device = cpu.with_threads(
+        rl.load_device(Path(__file__).parents[1] / "formats/profile-1-measured.toml"), 3
+    )
+    result = rl.budget("custom", device, mode="3 threads")
+    assert (result.peak, result.bandwidth) == (100e9, 20e9)
 
 
 def test_noise():

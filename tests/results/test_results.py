@@ -51,10 +51,12 @@ def run(gflop, gb=0.1, l1=1, **more):
         (run(1, gb=9), 0.9, "90% of the memory roof. Memory bandwidth limits it"),
         (run(0, gb=7), 0.7, "no floating-point work in 1 s, and moved 7 GB/s"),
         (run(150), 1.5, "above the roof"),
-        (run(8, vector_share=0), 0.08, "Scalar code limits it, at 80% of its ceiling"),
-        (run(20, l1=150), 0.2, "Loads and stores limit it"),
+        (run(8, vector_share=0), 0.08, "largely scalar, at 80% of that ceiling"),
+        (run(20, l1=150), 0.2, "Loads and stores likely limit it"),
         (run(40, fma_share=0), 0.4, "fused multiply-add"),
-        (run(0.01), 0.01, "Other work limits it"),
+        (run(0.01), 0.01, "Few of its instructions"),
+        (run(1, gb=4.5), 0.45, "Memory bandwidth limits it"),
+        (run(5, system_share=0.7), 0.05, "70% of its time is the operating system's"),
         (run(5), 0.05, "Neither roof"),
         (run(5, busy_cores=0.1), 0.05, "waits for 90%"),
         (run(5, undecoded_share=0.3), 0.05, "at least 5 GFLOP"),
@@ -176,9 +178,8 @@ def test_the_tab_shows_all_three_and_keeps_names_as_text():
     for label, _ in user.menu("result").options:
         user.pick("result", label)
         assert not user.stale
-    assert isinstance(user.panel.result, rl.Device)
-    user.upload("result", "out.txt", json.dumps(run(8, name="<img>").to_dict()).encode("utf-16"))
+    user.upload("file", "out.txt", json.dumps(run(8, name="<img>").to_dict()).encode("utf-16"))
     assert "&lt;img&gt; did 8 GFLOP" in user.part("rl-verdict").value
-    user.upload("result", "cut.json", b'{"kind": "run",\n"na')
-    assert "cut.json, line 2: is not valid JSON" in user.message("result_file")
+    user.upload("file", "cut.json", b'{"kind": "run",\n"na')
+    assert "cut.json, line 2: is not valid JSON" in user.message("file_file")
     assert user.panel.result.name == "<img>"

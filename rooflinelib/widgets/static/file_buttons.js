@@ -21,9 +21,8 @@ function render({ model, el }) {
     model.send({ kind: "download" });
   });
 
-  picker.onchange = async () => {
-    const [file] = picker.files;
-    if (!file) return;
+  const send = async (file) => {
+    if (!file || upload.disabled) return;
     upload.disabled = true;
     try {
       // Python answers each chunk with whether it wants more, so it can refuse a file at once.
@@ -40,6 +39,18 @@ function render({ model, el }) {
     }
   };
 
+  picker.onchange = () => send(picker.files[0]);
+  // An uploader that takes any file also takes one that is dropped anywhere on its tab.
+  const dropped = (event) => {
+    const mine = !model.get("accept") && el.closest(".rl-page")?.contains(event.target);
+    if (!(mine && event.dataTransfer.types.includes("Files"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.type === "drop") send(event.dataTransfer.files[0]);
+  };
+  const drags = ["dragover", "drop"];
+  for (const name of drags) document.addEventListener(name, dropped, true);
+
   const listen = (message, buffers) => {
     if (message.kind === "received") received?.(message.more);
     if (message.kind !== "file" || !asked) return;
@@ -51,7 +62,10 @@ function render({ model, el }) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   };
   model.on("msg:custom", listen);
-  return () => model.off("msg:custom", listen);
+  return () => {
+    model.off("msg:custom", listen);
+    for (const name of drags) document.removeEventListener(name, dropped, true);
+  };
 }
 
 export default { render };

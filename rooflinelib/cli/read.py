@@ -1,0 +1,117 @@
+"""`roofline read`."""
+
+import sys
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from rooflinelib import files, reading, tables
+from rooflinelib.analysis.printout import Table, joined_text
+from rooflinelib.cli import arguments
+from rooflinelib.cli.arguments import many, option
+from rooflinelib.cli.output import AsJson, json_text
+from rooflinelib.errors import InputError
+from rooflinelib.hardware.catalogue import load_device
+from rooflinelib.hardware.device import Device
+from rooflinelib.hardware.platform import customise
+from rooflinelib.hardware.profile import save_device
+from rooflinelib.results import roofs
+
+EXAMPLES = """\b
+Examples:
+  roofline read kernels.csv --before last-week.csv
+  roofline read likwid.txt --device this-machine --bytes Solve=3.7GB
+  roofline read roofline.json --out my-node.toml"""
+
+
+def read(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A profiler's output, or a table.")],
+    device: Annotated[
+        str | None, option("ID|FILE", "Default: the file's own, if it has one.")
+    ] = None,
+    engine: arguments.Engine = None,
+    mode: arguments.Mode = None,
+    precision: Annotated[str | None, option("P", "Of FLOP for which the file gives none.")] = None,
+    cores: arguments.Cores = None,
+    vector_units: arguments.VectorUnits = None,
+    fma_factor: arguments.FmaFactor = None,
+    cpu_ghz: arguments.CpuGhz = None,
+    gpu_gflops: arguments.GpuGflops = None,
+    bandwidth: arguments.Bandwidth = None,
+    before: Annotated[str | None, option("FILE", "An earlier profile of the same kernels.")] = None,
+    flops: Annotated[list[str] | None, many("--flops", "KERNEL=N", "Where missing.")] = None,
+    moved: Annotated[list[str] | None, many("--bytes", "KERNEL=N", "Where missing.")] = None,
+    seconds: Annotated[list[str] | None, many("--seconds", "KERNEL=N", "Where missing.")] = None,
+    launches: Annotated[bool, typer.Option("--launches", help="List each launch too.")] = False,
+    out: Annotated[
+        str | None, option("FILE", "Save kernels as CSV, or roofs as a profile.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put the kernels in a profiler's file on the roofline, or read a benchmark's roofs."""
+    if out and files.expand(out).resolve() in [
+        files.expand(f).resolve() for f in (file, before) if f
+    ]:
+        raise InputError("--out", "is the file that is read", "Choose another")
+    typed = {
+        "cores": cores,
+        "vector_units": vector_units,
+        "fma_factor": fma_factor,
+        "cpu_ghz": cpu_ghz,
+    }
+    typed |= {"gpu_gflops": gpu_gflops, "bandwidth": bandwidth}
+    platform: Device | str | None = device
+    if any(typed.values()):
+        base = partial(
+            customise,
+            load_device(device) if device else None,
+            mode,
+            engine,
+            (precision or "fp32").lower(),
+        )
+        platform, mode = arguments.call(lambda **given: base(given), None, **typed), None
+    result = arguments.call(
+        partial(reading.read, file),
+        None,
+        device=platform,
+        engine=engine,
+        mode=mode,
+        precision=precision,
+        before=before,
+        flops=_by_kernel(flops),
+        bytes=_by_kernel(moved),
+        seconds=_by_kernel(seconds),
+    )
+    if isinstance(result, Device):
+        _show_roofs(result, out, as_json)
+        return
+    if out:
+        files.write_atomically(
+            out, tables.records_csv(result.flat_rows("launches" if launches else "kernels"))
+        )
+    print(json_text(result.to_dict()) if as_json else joined_text(result.parts(launches)))
+
+
+def _by_kernel(texts: list[str] | None) -> dict[str, str] | None:
+    """A kernel's name may itself hold an =. A file's only kernel needs no name."""
+    parts = (text.rpartition("=") for text in texts or ())
+    return {name.strip(): value for name, _, value in parts} or None
+
+
+def _show_roofs(device: Device, out: str | None, as_json: bool) -> None:
+    document: dict[str, Any] = roofs.document(device)
+    peak = max(document["peak"].items(), key=lambda item: (item[0] != "int8", item[1]))[1]
+    document["roofs"] = {"peak": peak, "bandwidth": device.memory.bandwidth.value}
+    if out:
+        save_device(device, out)
+    parts: list[str | Table] = [
+        roofs.headline(device, None),
+        roofs.table(device, None),
+        device.note,
+    ]
+    print(json_text(document) if as_json else joined_text([part for part in parts if part]))
+    print(
+        f"Saved. Use it as --device {out}" if out else "Save it as a profile with --out FILE.toml",
+        file=sys.stderr,
+    )

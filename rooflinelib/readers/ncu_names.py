@@ -1,0 +1,106 @@
+"""Nsight Compute's many names for a metric, old and new, as one key each; and its units."""
+
+import re
+from functools import lru_cache
+
+_OP = r"[dfh](?:add|mul|fma)2?"
+_SUFFIXES = {
+    "": "",
+    ".per_cycle_elapsed": "/cycle",
+    ".per_second": "/s",
+    ".peak_sustained": "/peak",
+}
+_SUFFIX = r"\.sum(?P<suffix>|\.per_cycle_elapsed|\.per_second|\.peak_sustained)"
+# A pattern and its key. A group named suffix adds how the sum is taken.
+_PATTERNS = [
+    (rf"(?:sm|smsp)__sass_thread_inst_executed_op_({_OP})_pred_on{_SUFFIX}", r"\1"),
+    (rf"sm__ops_path_tensor_(\w*src_\w+){_SUFFIX}", r"tensor \1"),
+    (rf"dram__(bytes|sectors)(?:_op)?(|_read|_write){_SUFFIX}", r"DRAM \1\2"),
+    (rf"lts__t_(bytes|sectors){_SUFFIX}", r"L2 \1"),
+    (rf"l1tex__t_(bytes|sectors){_SUFFIX}", r"L1 \1"),
+    (rf"derived__lts__lts2xbar_bytes{_SUFFIX}", "L2 bytes"),
+    (rf"derived__l1tex__lsu_writeback_bytes\w*{_SUFFIX}", "L1 bytes"),
+    (r"gpu__time_duration\.sum|gpu__time_duration_measured_user\.sum|Duration", "seconds"),
+    (r"(?:sm|smsp)__cycles_elapsed\.avg", "cycles"),
+    (r"gpc__cycles_elapsed\.max|Elapsed Cycles", "most cycles"),
+    (r"(?:sm|smsp)__cycles_elapsed\.avg\.per_second", "clock"),
+    (r"gpc__cycles_elapsed\.avg\.per_second|SM Frequency", "rough clock"),
+    (r"dram__cycles_elapsed\.avg\.per_second|(?:DRAM|Memory) Frequency", "DRAM clock"),
+    (r"lts__cycles_elapsed\.avg\.per_second|L2 Cache Frequency", "L2 clock"),
+    (r"(?:sm|smsp)__inst_executed_pipe_tensor\.sum", "tensor instructions"),
+    (
+        r"sm__(?:pipe_tensor\w*_cycles_active|inst_executed_pipe_tensor\w*)\.avg\.pct_of\w+",
+        r"tensor busy \g<0>",
+    ),
+    (r"sm__warps_active\.avg\.pct_of_peak_sustained_active|Achieved Occupancy", "occupancy"),
+    (
+        r"smsp__average_warps?_(?:latency_)?issue_stalled_(\w+?)(?:_per_issue_active)?\.ratio",
+        r"stall \1",
+    ),
+    (r"smsp__warp_issue_stalled_(\w+)_per_warp_active\.pct", r"stall \1"),
+    (r"Stall (?!Sampling)([\w ]+)", r"stall \1"),
+    (
+        r"device__attribute_(display_name|multiprocessor_count|memory_clock_rate|global_memory_bus_width|integrated)",
+        r"device \1",
+    ),
+    (r"DRAM Bandwidth", "DRAM bytes/s"),
+    (r"Theoretical (DRAM|L2|L1)(?:/TEX)?(?: Cache)? Bytes Accessible", r"\1 bytes/peak"),
+    (r"(L2|L1)(?:/TEX)? Cache Bandwidth(?: \(Global/Local\))?", r"\1 bytes/s"),
+]
+_PREFIXES = {
+    "": 1,
+    "K": 1e3,
+    "k": 1e3,
+    "M": 1e6,
+    "G": 1e9,
+    "T": 1e12,
+    "P": 1e15,
+    "m": 1e-3,
+    "u": 1e-6,
+    "µ": 1e-6,
+    "n": 1e-9,
+}
+_UNIT = re.compile(
+    r"([KkMGTPmuµn]?)(?:bytes?|inst|cycles?|sectors?|threads?|op|[hH]z|s|second|warp)"
+)
+
+
+@lru_cache(maxsize=2**14)
+def key_of(name: str, unit: str, label: str = "") -> str | None:
+    """`label` is the chart item under which the details page lists it. None is of no use here."""
+    for pattern, key in _PATTERNS:
+        if found := re.fullmatch(pattern, name):
+            suffix = _SUFFIXES[found.groupdict().get("suffix", "")]
+            return found.expand(key) + suffix
+    if name == "Memory Throughput" and "/" in unit:  # In per cent, it is another metric.
+        return "DRAM bytes/s"
+    if found := re.fullmatch(
+        rf"(Theoretical )?Predicated-On ({_OP}) "
+        r"(Thread Instructions Executed|Operations)( Per Cycle)?",
+        name,
+        re.I,
+    ):
+        # The charts repeat these already multiplied, without "/cycle" in their unit.
+        key = found[2].lower() + ("/peak" if found[1] else "/cycle")
+        return f"{key} as FLOP" if found[3] == "Operations" else key if "/cycle" in unit else None
+    path = re.fullmatch(r"DRAM (Roofline|Achieved Value) \((.*)\)", label)
+    if path and "Tensor Operations" in name:
+        return f"tensor {_path(path[2])}/{'peak' if path[1] == 'Roofline' else 'cycle'}"
+    # The first of a path's six rows is its count.
+    return f"tensor {_path(name)}" if re.fullmatch(r"(Op:\w+ )?Src:.*", name) and not unit else None
+
+
+@lru_cache(maxsize=256)
+def scale_of(unit: str) -> float | None:
+    """Of such as "Kbyte/cycle", "usecond" and "cycle/nsecond". Its prefixes are decimal."""
+    if unit in ("", "%"):
+        return 0.01 if unit else 1
+    parts = [_UNIT.fullmatch(part) for part in unit.split("/")]
+    scales = [_PREFIXES[part[1]] for part in parts if part]
+    if len(scales) != len(parts) or len(parts) > 2:
+        return None
+    return scales[0] / scales[1] if len(parts) == 2 else scales[0]
+
+
+def _path(title: str) -> str:
+    return re.sub("[: ,]+", "_", title.lower())

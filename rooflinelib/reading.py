@@ -1,0 +1,68 @@
+"""The call that reads another tool's file. The readers are imported only then."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
+
+from rooflinelib import files
+from rooflinelib.errors import InputError, check_type, choose, only_for
+from rooflinelib.files import PathLike
+from rooflinelib.hardware.catalogue import load_device
+from rooflinelib.hardware.device import PRECISIONS, Device
+
+if TYPE_CHECKING:
+    from rooflinelib.results.reading import Reading
+
+
+def read(
+    path: PathLike,
+    /,
+    device: Device | PathLike | None = None,
+    *,
+    engine: str | None = None,
+    mode: str | None = None,
+    precision: str | None = None,
+    before: "Reading | PathLike | None" = None,
+    flops: Mapping[str, float | str] | None = None,
+    bytes: Mapping[str, float | str] | None = None,
+    seconds: Mapping[str, float | str] | None = None,
+) -> "Reading | Device":
+    """A profiler's kernels, or a benchmark's roofs as a `Device`. The content says which it is.
+
+    `device` replaces the file's own. `precision` is for FLOP that have none. `flops`, `bytes` and
+    `seconds` give what was not collected, by kernel, for all its launches together.
+    """
+    from rooflinelib.readers import detect
+    from rooflinelib.results.reading import Reading
+
+    precision = precision and choose(precision, PRECISIONS, "precision", "a precision")
+    detect.check_size(files.size_of(path), str(path))
+    found = detect.parse(files.read_bytes(path, detect.MAX_BYTES), str(path), precision)
+    typed = {"flops": flops, "bytes": bytes, "seconds": seconds}
+    if isinstance(found, Device):
+        options = {"device": device, "engine": engine, "mode": mode, "precision": precision}
+        only_for("a file of kernels", before=before, **options, **typed)
+        return found
+    for key, values in typed.items():
+        found = found if values is None else found.given(key, values)
+    if before is not None:
+        earlier = before if isinstance(before, Reading) else read(before, precision=precision)
+        if not isinstance(earlier, Reading):
+            raise InputError("before", "holds roofs, and no kernels", "Give it as the device")
+        found = replace(found, before=earlier)
+    return _on_device(found.at_precision(precision) if precision else found, device, mode, engine)
+
+
+def _on_device(
+    found: "Reading", device: Device | PathLike | None, mode: str | None, engine: str | None
+) -> "Reading":
+    """The device may also be a file of roofs."""
+    if device is None:
+        only_for("a device", mode=mode, engine=engine)
+        return found
+    if not isinstance(device, Device) and os.fspath(device).lower().endswith((".json", ".csv")):
+        roofs = read(device)
+        check_type(roofs, Device, "device", "Give a file of roofs, and not of kernels")
+        device = cast(Device, roofs)
+    return found.on(device if isinstance(device, Device) else load_device(device), mode, engine)

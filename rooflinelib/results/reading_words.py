@@ -1,0 +1,175 @@
+"""A profiler's kernels in words and as a table."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rooflinelib.analysis.notes import doubts
+from rooflinelib.analysis.printout import Table
+from rooflinelib.errors import listed, tidy
+from rooflinelib.results.attained import ABOVE, NEAR
+from rooflinelib.results.kernel import ANY, Kernel
+from rooflinelib.units import plain, prefixed, ratio
+
+if TYPE_CHECKING:
+    from rooflinelib.results.reading import Reading
+
+# Below this share of its roof, something else holds a kernel back.
+FAR = 0.3
+_FIGURES = {"flops": "FLOP", "bytes": "main-memory bytes", "seconds": "time"}
+
+
+def _percent(share: float) -> str:
+    return ratio(share, 2, percent=True)
+
+
+def missing(kernel: Kernel) -> list[str]:
+    return [key for key in _FIGURES if getattr(kernel.rated, key) is None]
+
+
+def status(reading: "Reading", kernel: Kernel) -> str:
+    """Its limit in a word or two."""
+    found = reading.attained(kernel)
+    if found and (found.least_share or 0) > ABOVE:
+        return "⚠ above the roof"
+    if not found or found.share is None:
+        return "unknown"
+    return "neither" if found.share < FAR else str(found.limit)
+
+
+def diagnosis(reading: "Reading", kernel: Kernel) -> str:
+    found = reading.attained(kernel)
+    if found and (found.least_share or 0) > ABOVE:
+        return (
+            f"It is {plain(found.least_share or 0, 2)} times above the roof. Likely causes: the "
+            "wrong device or precision; bytes that were served by a cache; multiply-adds counted "
+            "differently in the peak and in the work; or a clock above the listed one."
+        )
+    if lacks := missing(kernel):
+        verb = "is" if lacks == ["seconds"] else "are"
+        return f"Its {listed([_FIGURES[key] for key in lacks])} {verb} unknown."
+    if not found or found.share is None:
+        return "It has no roof to be judged by."
+    roof = "memory" if found.limit == "memory" else found.roof.label
+    at = f"It reaches {_percent(found.share)} of the {roof} roof"
+    if found.share < FAR:
+        clues = [f"its occupancy is {_percent(kernel.occupancy)}"] if kernel.occupancy else []
+        clues += [f"its top stall reason is {kernel.stall}"] if kernel.stall else []
+        return f"{at}, so neither roof limits it{f': {listed(clues)}' * bool(clues)}."
+    if found.share < NEAR:
+        return f"{at}, which is the nearer one."
+    remedy = "moving fewer bytes" if found.limit == "memory" else "less arithmetic"
+    return f"{at}, so only {remedy} gains much."
+
+
+def verdict(reading: "Reading") -> str:
+    kernels, slowest = reading.kernels, reading.slowest_first[0]
+    count = f"{len(kernels)} {'kernel' if reading.additive else 'region'}{'s' * (len(kernels) > 1)}"
+    took = f" took {prefixed(reading.seconds, 's')}" if reading.seconds else f" from {reading.tool}"
+    sentences = [f"{count}{took}{f' on {reading.device.name}' if reading.device else ''}."]
+    if reading.before and reading.seconds and reading.before.seconds:
+        sentences.append(f"Before, it was {prefixed(reading.before.seconds, 's')}.")
+    above = [kernel for kernel in kernels if "above" in status(reading, kernel)]
+    best = max(kernels, key=lambda kernel: reading.saving(kernel) or 0)
+    if above:
+        sentences += [f"Check {_names(above)} first.", diagnosis(reading, above[0])]
+    elif saving := reading.saving(best):
+        part = f", or {_percent(saving / reading.seconds)} of it all" if reading.seconds else ""
+        lead = "The most to gain is in" if len(kernels) > 1 else "There is time to gain in"
+        sentences.append(f"{lead} {tidy(best.name)}: at most {prefixed(saving, 's')}{part}.")
+        sentences.append(diagnosis(reading, best))
+        if unjudged := [kernel for kernel in kernels if missing(kernel)]:
+            sentences.append(f"{_names(unjudged)} cannot be judged.")
+    elif not reading.device:
+        sentences.append("The file gives no roofs: name the device that it ran on.")
+        sentences += [f"{tidy(slowest.name)}: {diagnosis(reading, slowest)}"] * bool(
+            missing(slowest)
+        )
+    else:
+        sentences.append(f"{tidy(slowest.name)}: {diagnosis(reading, slowest)}")
+    return " ".join(sentences)
+
+
+def _names(kernels: Sequence[Kernel]) -> str:
+    names = [tidy(kernel.name) for kernel in kernels]
+    return listed(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"])
+
+
+def notes(reading: "Reading") -> list[str]:
+    found = []
+    for key, words in _FIGURES.items():
+        if lacking := [kernel for kernel in reading.kernels if key in missing(kernel)]:
+            of = "" if len(lacking) == len(reading.kernels) else f" of {_names(lacking)}"
+            found.append(
+                f"Not collected: the {words}{of}. Type them in, or {reading.remedies[key]}"
+            )
+    if reading.before:
+        matched = {old.name for old in map(reading.earlier, reading.kernels) if old}
+        only = [kernel for kernel in reading.before.kernels if kernel.name not in matched]
+        found += [f"Only in the earlier file: {_names(only)}."] if only else []
+    return list(dict.fromkeys([*found, *reading.remarks, *_of_roofs(reading)]))
+
+
+def _of_roofs(reading: "Reading") -> Iterator[str]:
+    if reading.own_device and reading.device and len(reading.device.sources) > 1:
+        yield f"The file has no peaks, so they are those of the catalogue's {reading.device.name}."
+    elif reading.own_device:
+        yield "The roofs are the file's own, at the clock at which each kernel ran."
+    roofs = {}
+    for kernel in reading.kernels:
+        found, flops = reading.attained(kernel), kernel.rated.flops_by_precision
+        if found and flops:
+            roofs[found.roof.label] = roof = found.roof
+            main = max(flops, key=flops.__getitem__)
+            if main == ANY:
+                yield f"FLOP of no stated precision are judged as {roof.precision}: give theirs."
+            elif roof.precision not in flops:
+                yield f"No {main} peak is known, so the {roof.precision} one is used."
+            elif kernel.tensor_flops.get(main, 0) > flops[main] / 2 and not roof.tensor_cores:
+                yield f"No {main} tensor peak is known, so the ordinary one is used."
+    figures = [(f"{label} peak", roof.peak) for label, roof in roofs.items()]
+    yield from doubts([*figures, *(("bandwidth", roof.bandwidth) for roof in roofs.values())])
+
+
+def table(reading: "Reading", kernels: Sequence[Kernel]) -> Table:
+    """The first row is the heading. A column with nothing in it is left out."""
+    heading = (
+        *("Kernel", "Launches", "Time", "Of all", "Since before", "Of roof", "Limit"),
+        *("Could save", "Work", "Main memory", "Rate", "FLOP/B", "Occupancy", "Top stall"),
+    )
+    rows = [_row(reading, kernel) for kernel in kernels]
+    used = [n for n in range(len(heading)) if any(row[n] for row in rows)]
+    return [tuple(row[n] for n in used) for row in (heading, *rows)]
+
+
+def _row(reading: "Reading", kernel: Kernel) -> tuple[str, ...]:
+    def amount(value: float | None, unit: str) -> str:
+        return ("" if kernel.point else "unknown") if value is None else prefixed(value, unit)
+
+    found, rated, limit = reading.attained(kernel), kernel.rated, status(reading, kernel)
+    flops = kernel.flops_by_precision or {}
+    main = max(flops, key=flops.__getitem__, default=ANY)
+    kind = f" {'tensor ' * (main in kernel.tensor_flops)}{main}" * (main != ANY)
+    share = "unknown" if found else ""
+    if found and found.least_share is not None:
+        share = "≥ " * (found.share is None) + _percent(found.least_share)
+    saving, speedup = reading.saving(kernel), reading.speedup(kernel)
+    change = speedup and (
+        f"{plain(speedup)}× faster" if speedup >= 1 else f"{plain(1 / speedup)}× slower"
+    )
+    clues = limit == "neither"
+    return (
+        kernel.name,
+        str(kernel.launches) * (kernel.launches > 1),
+        amount(kernel.seconds, "s"),
+        _percent(kernel.seconds / reading.seconds) if kernel.seconds and reading.seconds else "",
+        change or "",
+        share,
+        limit * bool(found),
+        "" if saving is None else prefixed(saving, "s"),
+        amount(kernel.flops, "FLOP") + kind,
+        amount(kernel.bytes, "B"),
+        prefixed(rated.throughput, "FLOP/s") if rated.throughput else "",
+        plain(rated.intensity_at("DRAM") or 0) if rated.flops and rated.bytes is not None else "",
+        _percent(kernel.occupancy) if clues and kernel.occupancy else "",
+        (kernel.stall or "") * clues,
+    )
