@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
@@ -57,12 +58,21 @@ def read(
 def _on_device(
     found: "Reading", device: Device | PathLike | None, mode: str | None, engine: str | None
 ) -> "Reading":
-    """The device may also be a file of roofs."""
     if device is None:
         only_for("a device", mode=mode, engine=engine)
         return found
-    if not isinstance(device, Device) and os.fspath(device).lower().endswith((".json", ".csv")):
+    return found.on(roofs_of(device), mode, engine)
+
+
+def roofs_of(device: Device | PathLike) -> Device:
+    """An id, a profile, or another tool's file of roofs."""
+    check_type(device, Device | str | os.PathLike, "device", "Give an id, a path or a Device")
+    if isinstance(device, Device):
+        return device
+    if files.expand(device).is_file() and not os.fspath(device).lower().endswith(".toml"):
+        with suppress(InputError):
+            return load_device(files.expand(device))
         roofs = read(device)
         check_type(roofs, Device, "device", "Give a file of roofs, and not of kernels")
-        device = cast(Device, roofs)
-    return found.on(device if isinstance(device, Device) else load_device(device), mode, engine)
+        return cast(Device, roofs)
+    return load_device(device)

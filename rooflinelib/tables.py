@@ -5,10 +5,11 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rooflinelib import files, units
-from rooflinelib.errors import InputError, listed
+from rooflinelib.errors import InputError, listed, quote
 
 _LONE = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")  # a mark that may be decimal or group
 _DELIMITERS = ",;\t| "
@@ -19,6 +20,7 @@ class Cell(NamedTuple):
     text: str
     unit: str  # from its column's header, as in "upload (ms)"
     place: str
+    title: str = ""
 
     def read(self, dimension: units.Dimension, usual_unit: str) -> float:
         unit = self.unit or usual_unit
@@ -51,7 +53,11 @@ def read_table(
 
     try:
         return find_table(
-            content, place, column, lambda names: [n for n in columns if n not in names], whole
+            content,
+            place,
+            lambda titles: list(map(column, titles)),
+            lambda names: [n for n in columns if n not in names],
+            whole,
         )
     except NoHeader as error:
         raise InputError(
@@ -62,26 +68,35 @@ def read_table(
 def find_table(
     content: bytes,
     place: str,
-    column: Callable[[str], tuple[str, str]],
+    columns: Callable[[Sequence[str]], Header],
     missing: Callable[[Sequence[str]], list[str]],
     whole: bool = False,
 ) -> list[dict[str, Cell]]:
-    """`column` gives a title's name, or "", and its unit. A header has none `missing`."""
+    """`columns` gives each title's name, or "", and its unit. A header has none `missing`."""
     files.check_size(len(content), place)
     lines = unicodedata.normalize("NFKC", files.decode(content, "replace")).splitlines()
     try:
-        start, delimiter, titles, header = _find_header(lines, place, column, missing)
+        start, delimiter, titles = _find_header(lines, place, columns, missing)
         reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True)
         records = [(start + 1 + reader.line_num, [cell.strip() for cell in row]) for row in reader]
     except csv.Error as error:
         raise InputError(place, f"is not a table ({error})", "Save it as CSV") from None
+    lowered = [title.lower() for title in titles]
+    if records and _is_row_of_units(records[0][1]):
+        pairs = zip_longest(titles, records.pop(0)[1][: len(titles)], fillvalue="")
+        titles = [f"{title} ({unit.strip('()[]')})" if unit else title for title, unit in pairs]
+    header = columns(titles)
+    names = [name for name, _ in header]
+    for name in (name for name in names if name and names.count(name) > 1):
+        both = listed([quote(title) for title, n in zip(titles, names, strict=True) if n == name])
+        raise InputError(f"{place}, line {start + 1}", f"{both} are each the {name}", "Keep one")
     rows, marks = [], _marks(cell for _, cells in records for cell in cells)
     for number, cells in records:
         # Empty lines, comments, a Markdown table's rule, and the header again.
         if (
             not re.search(r"\w", "".join(cells))
             or re.match(r"#(?!\d)", cells[0])
-            or [cell.lower() for cell in cells] == titles
+            or [cell.lower() for cell in cells] == lowered
         ):
             continue
         if any(cells[len(header) :]):
@@ -92,8 +107,8 @@ def find_table(
         cells = [_unambiguous(cell, marks, delimiter) for cell in cells]
         cells += [""] * len(header)
         row = {
-            name: Cell(text, unit, f"{place}, line {number}: {name}")
-            for (name, unit), text in zip(header, cells, strict=False)
+            name: Cell(text, unit, f"{place}, line {number}: {name}", title)
+            for (name, unit), text, title in zip(header, cells, titles, strict=False)
             if name
         }
         if unit := row.get("unit") or row.get("units"):
@@ -144,7 +159,7 @@ def _unambiguous(cell: str, marks: tuple[set[str], set[str]], delimiter: str) ->
     (number, mark, unit), (decimals, groups) = lone.groups(), marks
     if groups == {mark} and mark not in decimals:
         return number.replace(mark, "") + unit
-    usual = not decimals and (mark == "." or delimiter == ";" or bool(groups))
+    usual = not decimals and ((mark == ".") != (delimiter == ";") or bool(groups))
     decimal = mark not in groups and (decimals == {mark} or usual)
     return number.replace(mark, "." if decimal else ",") + unit
 
@@ -155,25 +170,29 @@ def _first_word(title: str) -> tuple[str, str]:
     return (found[1].lower(), found[2]) if found else ("", "")
 
 
+def _is_row_of_units(cells: Sequence[str]) -> bool:
+    """It has no name in its first cell, and no figures."""
+    return bool(cells) and not cells[0] and bool(re.fullmatch(r"\D*[a-zA-Z]\D*", "".join(cells)))
+
+
 def _find_header(
     lines: Sequence[str],
     place: str,
-    column: Callable[[str], tuple[str, str]],
+    columns: Callable[[Sequence[str]], Header],
     missing: Callable[[Sequence[str]], list[str]],
-) -> tuple[int, str, list[str], Header]:
+) -> tuple[int, str, list[str]]:
+    """A title above it may name columns too, but fewer, or in a sentence."""
     fewest = missing([])
+    found: list[tuple[bool, int, int, str, list[str]]] = []
     for number, line in enumerate(lines[:100]):
+        if found and number > found[0][2] + 10:
+            break
         for delimiter in _DELIMITERS:
-            titles = next(
-                csv.reader([line[:50_000]], delimiter=delimiter, skipinitialspace=True), []
-            )
-            header = [column(title) for title in titles[:500]]
-            names = [name for name, _ in header]
-            fewest = min(fewest, missing(names), key=len)
-            if not fewest:
-                for name in (name for name in names if name and names.count(name) > 1):
-                    raise InputError(
-                        f"{place}, line {number + 1}", f"has two {name} columns", "Keep one"
-                    )
-                return number, delimiter, [title.strip().lower() for title in titles], header
-    raise NoHeader(place, f"has no column named {listed(fewest, 'or')}", "Add it")
+            cells = csv.reader([line[:50_000]], delimiter=delimiter, skipinitialspace=True)
+            titles = [title.strip() for title in next(cells, [])[:500]]
+            names = {name for name, _ in columns(titles) if name}
+            fewest = min(fewest, lacks := missing(list(names)), key=len)
+            found += [] if lacks else [(delimiter == " ", -len(names), number, delimiter, titles)]
+    if not found:
+        raise NoHeader(place, f"has no column named {listed(fewest, 'or')}", "Add it")
+    return min(found)[2:]

@@ -12,7 +12,6 @@ from rooflinelib.cli import arguments
 from rooflinelib.cli.arguments import many, option
 from rooflinelib.cli.output import AsJson, json_text
 from rooflinelib.errors import InputError
-from rooflinelib.hardware.catalogue import load_device
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.platform import customise
 from rooflinelib.hardware.profile import save_device
@@ -40,9 +39,9 @@ def read(
     gpu_gflops: arguments.GpuGflops = None,
     bandwidth: arguments.Bandwidth = None,
     before: Annotated[str | None, option("FILE", "An earlier profile of the same kernels.")] = None,
-    flops: Annotated[list[str] | None, many("--flops", "KERNEL=N", "Where missing.")] = None,
-    moved: Annotated[list[str] | None, many("--bytes", "KERNEL=N", "Where missing.")] = None,
-    seconds: Annotated[list[str] | None, many("--seconds", "KERNEL=N", "Where missing.")] = None,
+    flops: Annotated[list[str] | None, many("--flops", "KERNEL=N", "Your own figure.")] = None,
+    moved: Annotated[list[str] | None, many("--bytes", "KERNEL=N", "Your own figure.")] = None,
+    seconds: Annotated[list[str] | None, many("--seconds", "KERNEL=N", "Your own figure.")] = None,
     launches: Annotated[bool, typer.Option("--launches", help="List each launch too.")] = False,
     out: Annotated[
         str | None, option("FILE", "Save kernels as CSV, or roofs as a profile.")
@@ -51,9 +50,9 @@ def read(
 ) -> None:
     """Put the kernels in a profiler's file on the roofline, or read a benchmark's roofs."""
     if out and files.expand(out).resolve() in [
-        files.expand(f).resolve() for f in (file, before) if f
+        files.expand(f).resolve() for f in (file, before, device) if f
     ]:
-        raise InputError("--out", "is the file that is read", "Choose another")
+        raise InputError("--out", "is a file that is read", "Choose another")
     typed = {
         "cores": cores,
         "vector_units": vector_units,
@@ -65,7 +64,7 @@ def read(
     if any(typed.values()):
         base = partial(
             customise,
-            load_device(device) if device else None,
+            reading.roofs_of(device) if device else None,
             mode,
             engine,
             (precision or "fp32").lower(),

@@ -48,10 +48,11 @@ def profiled(space: Workspace, program: str, command: Sequence[str], stdin: Path
     detect.check_size(output.stat().st_size, f"{name}'s profile")
     content = output.read_bytes()
     table = content.find(b'"ID","Process ID"')
-    if table < 0 or finished.status:
+    if table < 0:
         with space.errors.open("rb") as errors:
             said = content + errors.read(10**6)
         if b"==ERROR==" not in said:
             space.check(finished, f"{name}, under Nsight Compute")
         raise ncu.failure(said, name)
-    return content[table:]
+    failure = b"\n==ERROR== The program ended with status %d\n" % finished.status
+    return content[table:] + failure * bool(finished.status)

@@ -87,7 +87,9 @@ class KernelsScene(Sketch):
         for roof in roofs:
             self._label_roof(roof, roof_text(roof, "FLOP"), self._colors[roof.label], "bold")
         for place, (point, name, color) in enumerate(labelled[:_MOST_LABELS]):
-            self._placer.place(shortened(name, 150), color, around(point), optional=place > 2)
+            self._placer.place(
+                shortened(name, 150), color, around(point), optional=place > 0, radius=3
+            )
         if roofs:
             self._label_slope(roofs[0])
         for label in caches:
@@ -126,7 +128,6 @@ class KernelsScene(Sketch):
                     old._replace(
                         fill=_CLEAR,
                         color=mark.color,
-                        size=mark.size,
                         about=f"Before: {kernel.name[:200]}",
                     )
                 )

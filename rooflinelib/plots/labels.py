@@ -72,6 +72,7 @@ class Placer:
         *,
         style: str = "normal",
         optional: bool = False,
+        radius: float = 0,
     ) -> bool:
         """Use the first free spot: a point, and the compass side of it that the text takes.
 
@@ -82,8 +83,10 @@ class Placer:
         options = []
         for point, side in spots:
             x, y = self.frame.pixel(*point)
-            dx = (("e" in side) - ("w" in side)) * (half + _GAP_PX + 3 * (len(side) == 1))
-            dy = (("s" in side) - ("n" in side)) * (_LINE_PX / 2 + 3 + 4 * (len(side) == 1))
+            dx = (("e" in side) - ("w" in side)) * (half + radius + _GAP_PX + 3 * (len(side) == 1))
+            dy = (("s" in side) - ("n" in side)) * (
+                _LINE_PX / 2 + radius + 3 + 4 * (len(side) == 1)
+            )
             dx = min(max(x + dx, half + 2), self.frame.width - half - 2) - x
             box = (x + dx - half, y + dy - _LINE_PX / 2, x + dx + half, y + dy + _LINE_PX / 2)
             options.append((self._crowding(box), Label(*point, text, color, style, dx, dy), box))

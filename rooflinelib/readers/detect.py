@@ -16,6 +16,7 @@ _KNOWN = (
     "Give the CSV or text of Nsight Compute, likwid-perfctr or perf stat, the roofs of ERT or "
     f"rocprof-compute, or {table.EXPECTED}"
 )
+_NCU_CSV = b"(?m)^" + ncu_layouts.HEADER.encode()
 # Its first bytes, its suffix, what it is, and how to get a readable file.
 _BINARY = (
     (b"NVR\0", ".ncu-rep", "a binary report of Nsight Compute", f"Run: {ncu.EXPORT}"),
@@ -23,8 +24,8 @@ _BINARY = (
         b"NVIDIA Tegra Profiler Report",
         ".nsys-rep",
         "a binary report of Nsight Systems, which counts no FLOP",
-        "For its times, run: nsys stats --report cuda_gpu_kern_sum --format csv FILE.nsys-rep. "
-        "For a roofline, run: ncu --set roofline --csv --page raw ./program > kernels.csv",
+        "Run: ncu --set roofline --csv --page raw ./program > kernels.csv. Or add FLOP and bytes "
+        "to the table of: nsys stats --report cuda_gpu_kern_sum --format csv FILE.nsys-rep",
     ),
     (b"PERFILE2", "perf.data", "a recording of perf record", "Give the output of perf stat"),
     (b"PK\3\4", ".xlsx", "a workbook or an archive", "Save the table as CSV"),
@@ -35,6 +36,12 @@ _BINARY = (
 def check_size(size: int, place: str) -> None:
     if size > MAX_BYTES:
         raise InputError(place, f"is over the limit of {MAX_BYTES // 10**6} MB", TOO_LARGE)
+
+
+def is_from_a_tool(content: bytes) -> bool:
+    """Whatever the profiled program printed before that."""
+    marks = rb"|==PROF== |Performance counter stats for|^CPU name:"
+    return bool(re.search(_NCU_CSV + marks, content))
 
 
 def parse(content: bytes, place: str, precision: str | None = None) -> Reading | Device:
@@ -55,9 +62,9 @@ def parse(content: bytes, place: str, precision: str | None = None) -> Reading |
         )
     if b"\0" in content[:4096]:
         raise InputError(place, "is not text", _KNOWN)
-    if re.search(b"(?m)^" + ncu_layouts.HEADER.encode(), content):
+    if re.search(_NCU_CSV, content):
         return ncu.read(content, place, is_csv=True)
-    if re.search(rb", Context \d+, Stream \d+", content) and b"Invocations" not in content:
+    if re.search(rb", Context \d+, Stream \d+", content) and not re.search(ncu.SUMMARY, content):
         return ncu.read(content, place, is_csv=False)
     if re.search(rb"==(PROF|ERROR)== |\"Invocations\",\"Section", content):
         raise ncu.failure(content, place)
@@ -74,9 +81,11 @@ def parse(content: bytes, place: str, precision: str | None = None) -> Reading |
     ):
         return likwid.read(lines, place, precision)
     if re.search(
-        r"Performance counter stats for|perf_event_paranoid|#\s+time\s.*counts\s", text
+        r"Performance counter stats for|perf_event_paranoid|event syntax error|"
+        r"#\s+time\s.*counts\s",
+        text,
     ) or any(perf.SEPARATED.fullmatch(line[:1000].rstrip()) for line in lines):
-        return perf.read(lines, place)
+        return perf.read(lines, place, text.endswith("\n"))
     if text.lstrip().startswith("{"):
         return _from_json(text, place)
     if re.search(r"(?i)\bHBMBw\b", text[:10_000]):

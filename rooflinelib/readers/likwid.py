@@ -59,16 +59,13 @@ def read(lines: Sequence[str], place: str, precision: str | None) -> Reading:
     threads = max((len(row) for block in blocks for _, row in block.events), default=1)
     cpu = next(
         (
-            re.split(r"[\t,]", line, maxsplit=1)[-1].strip(" ,")
+            line.removeprefix("CPU name:").strip(" ,\t")
             for line in lines
             if line.startswith("CPU name:")
         ),
         "an unnamed CPU",
     )
-    remarks.append(
-        f"It ran on {threads} thread{'s' * (threads > 1)} of {tidy(cpu)}: "
-        "judge it by the roofs of as many."
-    )
+    remarks.append(f"It ran on {threads} thread{'s' * (threads > 1)} of {tidy(cpu)}.")
     remarks += ["Regions may nest and runs repeat, so their times are not added up."] * (
         len(blocks) > 1
     )
@@ -76,6 +73,7 @@ def read(lines: Sequence[str], place: str, precision: str | None) -> Reading:
         source=place,
         tool="LIKWID",
         kernels=kernels_of(launches),
+        threads=threads,
         additive=len(blocks) == 1,
         remarks=remarks,
         remedies=_REMEDIES,
@@ -135,6 +133,8 @@ def _blocks(lines: Sequence[str], place: str) -> Iterator[_Block]:
                     block.events.append((cells[0], values))
                 else:
                     block.metrics[cells[0]] = values
+        elif line and not owed:
+            kind = ""  # What follows may be the program's own table.
     if boxed or owed:
         raise _cut_short(place)
     yield from [block] if block else []
@@ -180,11 +180,15 @@ def _launch(name: str, block: _Block, precision: str | None, remarks: list[str])
         if (n := amount(rf"{short} \[?MFLOP/s\]?")) is not None
     }
     of_group = _PRECISIONS.get(block.group[-2:], ANY)
+    if "RETIRED_SSE_AVX_FLOPS_ALL" in counts and of_group != ANY:
+        of_group = precision or of_group
+        remarks.append(f"AMD's event counts FLOP of every precision. They are taken as {of_group}.")
     flops = flops_of(counts, of_group) or rated or None
     if flops is None and (unnamed := amount(r"\[?MFLOP/s\]?")) is not None:
         flops = {of_group: unnamed}
-    if "RETIRED_SSE_AVX_FLOPS_ALL" in counts and of_group != ANY:
-        remarks.append(f"AMD's event counts FLOP of every precision. They are taken as {of_group}.")
+    elif flops and "RETIRED_SSE_AVX_FLOPS_ALL" not in counts and block.group != "Custom":
+        remarks.append(f"The group {tidy(block.group)} leaves out other kinds of arithmetic.")
+        flops = flops if any(flops.values()) else None
     either = {p: amount(rf"Packed {short} \[?MFLOP/s\]?") for short, p in _PRECISIONS.items()}
     if flops is None and any(n is not None for n in either.values()):
         chosen = either.get(precision or "")
@@ -204,6 +208,9 @@ def _launch(name: str, block: _Block, precision: str | None, remarks: list[str])
         rate = amount(rf"{title} bandwidth \[MBytes?/s\]")
         found = rate if volume is None or (volume < 0.1 and rate is not None) else volume * 1e9
         moved |= {} if found is None else {level: found}
+    memory = [n for event, n in counts.items() if re.match("DRAM_|CAS_COUNT", event)]
+    if memory and not any(n is not None for n in memory):
+        moved.pop("DRAM", None)  # LIKWID prints 0 for what it could not read.
     calls = max(filter(None, metric("call count") or []), default=1)
     return Launch(
         name, max(filter(None, times), default=None), flops, moved, calls=max(1, int(calls))

@@ -18,6 +18,7 @@ from rooflinelib.results.kernel import Launch, kernels_of
 from rooflinelib.results.reading import Reading
 
 EXPORT = "ncu --import FILE.ncu-rep --csv --page raw > kernels.csv"
+SUMMARY = rb'Invocations \d|"Invocations",'
 _COLLECT = (
     "run: ncu --set roofline --csv --page raw ./program > kernels.csv "
     f"(or on a report of that set: {EXPORT})"
@@ -35,7 +36,7 @@ def failure(content: bytes, place: str) -> InputError:
             "the driver's option NVreg_RestrictProfilingToAdminUsers=0"
         )
         return InputError(place, "Nsight Compute had no permission to read the GPU's counters", fix)
-    if b"Invocations" in content:
+    if re.search(SUMMARY, content):
         return InputError(
             place, "is a summary of Nsight Compute's", "Export it without --print-summary"
         )
@@ -77,16 +78,34 @@ def read(content: bytes, place: str, is_csv: bool) -> Reading:
     if last[-1].metrics.keys() < last[0].metrics.keys():
         raise ncu_layouts.cut_short(place, last[-1].line)
     device = _device(names.pop(), metrics) if len(names) == 1 else None
+    launches, passes = _by_pass(launches)
     return Reading(
         source=place,
         tool="Nsight Compute",
-        kernels=kernels_of(launches),
+        kernels=kernels_of(launches, signatures=True),
+        additive=not passes,
         device=device,
         engine="gpu" if device else None,
         own_device=device is not None,
         remarks=_remarks(content, metrics, several=bool(names)),
         remedies=dict.fromkeys(("flops", "bytes", "seconds"), _COLLECT),
     )
+
+
+def _by_pass(launches: list[Launch]) -> tuple[list[Launch], bool]:
+    """A log may hold one run for the time and another for the counts, which do not add up."""
+    kinds: dict[str, list[tuple[bool, bool]]] = {}
+    for one in launches:
+        if (kind := (not one.seconds, not one.bytes)) not in kinds.setdefault(one.name, []):
+            kinds[one.name].append(kind)
+    if all(len(each) == 1 for each in kinds.values()):
+        return launches, False
+    return [
+        one._replace(
+            name=f"{one.name} (pass {kinds[one.name].index((not one.seconds, not one.bytes)) + 1})"
+        )
+        for one in launches
+    ], True
 
 
 def _values(
@@ -183,6 +202,10 @@ def _remarks(content: bytes, metrics: Mapping[str, float], several: bool) -> lis
     if kinds and (absent := [kind for kind in (*ncu_work.LANES, "tensor") if kind not in kinds]):
         found.append(
             f"The file has no counters for {listed(absent, 'or')} work, so any is left out."
+        )
+    if lacking := ncu_work.lacking(metrics):
+        found.append(
+            f"The file has no counters for {listed(lacking, 'or')}, so FLOP may be too low."
         )
     if said := re.search(rb"==ERROR== (.*)", content):
         found.append(f"Launches may be missing, as Nsight Compute said: {_words(said[1])}.")

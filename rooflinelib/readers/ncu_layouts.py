@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rooflinelib.errors import InputError
 from rooflinelib.readers.ncu_names import key_of
 
-HEADER = r'"?ID"?([,;\t])"?(?:Process ID|API Call ID|Estimated Speedup|Function Name|Kernel Name)\b'
+HEADER = r'"?ID"?([,;\t])"?(?:Process ID|API Call ID|Estimated Speedup|Function Name|'
+HEADER += r"Kernel Name(?=.*(?:Metric|__)))\b"
 _GRID = r" \(\d+, \d+, \d+\)x\(\d+, \d+, \d+\)"
 LAUNCH = rf" +(\S.*?)(?:{_GRID})?,(?: \d{{4}}-[^,]+,)? Context \d+, Stream \d+.*"
 
@@ -35,14 +36,14 @@ def from_csv(lines: Iterable[str], place: str) -> Iterator[Record]:
         if not line[line.startswith('"') :][:1].isdigit():
             if found := re.match(HEADER, line):
                 delimiter, launch = found[1], None
-                header = _cells(line, delimiter)
+                header, quoted = _cells(line, delimiter), line[0] == '"'
                 at = _places(header, f"{place}, line {number}")
                 columns = _wide_columns(header, [""] * len(header))
                 units_line = number + 1
             elif header and number == units_line and "value" not in at:
                 columns = _wide_columns(header, _cells(line, delimiter))
             continue
-        cells = _cells(line, delimiter) if header else []
+        cells = _cells(line, delimiter) if header and (line[0] == '"' or not quoted) else []
         if not (len(cells) > 1 and cells[0].isdigit()):
             broken = number if header and line.startswith('"') else broken
             continue
@@ -112,12 +113,12 @@ def _wide_columns(header: list[str], units: list[str]) -> list[tuple[int, str, s
 
 def from_text(lines: Iterable[str], place: str) -> Iterator[Record]:
     """A rule of dashes gives the columns. A table ends with one, unless the file is cut short."""
-    record, starts, open_at, titled = Record("", 0, {}), [], 0, False
+    record, starts, open_at, titled = Record("", 0, {}), list[int](), 0, False
     for number, line in enumerate(lines, start=1):
         if ", Context " in line and (found := re.fullmatch(LAUNCH, line.rstrip()[:20_000])):
             if record.line:
                 yield record
-            record, open_at = Record(found[1], number, {}), 0
+            record, starts, open_at = Record(found[1], number, {}), [], 0
         elif re.fullmatch(r" +-{3,}( -+){2}\s*", line):
             starts = [run.start() for run in re.finditer("-+", line)]
             open_at = number if titled or not open_at else 0
@@ -129,7 +130,7 @@ def from_text(lines: Iterable[str], place: str) -> Iterator[Record]:
             titled = name == "Metric Name"
             if key := key_of(name, unit):
                 record.metrics.setdefault(key, (value, unit))
-    if open_at:
+    if open_at or (record.line and not starts):
         raise cut_short(place, number)
     if record.line:
         yield record

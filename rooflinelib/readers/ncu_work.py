@@ -54,9 +54,12 @@ def launch_of(name: str, metrics: dict[str, float], stalls: Mapping[str, float])
     tensor = {p: sum(total(key) or 0 for key in paths) for p, paths in _tensor_paths(keys).items()}
     flops = {p: lanes.get(p, 0) + tensor.get(p, 0) for p in (*lanes, *tensor)}
     counted = bool(lanes or tensor) and bool(cycles or not any("/cycle" in key for key in keys))
-    if not any(tensor.values()) and _used_tensor_cores(metrics, lanes, bool(tensor)):
-        counted = False
-    if not any(flops.values()) and "fp32" not in lanes:
+    half = lanes.get("fp16", 0)
+    hidden = not any(tensor.values()) and _used_tensor_cores(metrics, half, cycles, bool(tensor))
+    # No FLOP at all is believed only if the usual kinds were looked for.
+    if hidden or not (
+        any(flops.values()) or (lanes.keys() >= {"fp32", "fp64"} and not lacking(metrics))
+    ):
         counted = False
 
     moved = {}
@@ -70,6 +73,7 @@ def launch_of(name: str, metrics: dict[str, float], stalls: Mapping[str, float])
         {p: amount for p, amount in flops.items() if amount} if counted else None,
         moved,
         {p: amount for p, amount in tensor.items() if amount},
+        uncounted_tensor=hidden,
         clock=clock,
         occupancy=metrics.get("occupancy"),
         stall=max(stalls, key=stalls.__getitem__) if stalls else None,
@@ -84,6 +88,16 @@ def collected(metrics: Metrics) -> list[str]:
     """The kinds of arithmetic that have counters here."""
     keys = tuple(metrics)
     return [*_terms(keys), *["tensor"] * bool(_tensor_paths(keys))]
+
+
+def lacking(metrics: Metrics) -> list[str]:
+    """The instructions that have no counters, of the precisions that have some."""
+    return [
+        op
+        for precision, terms in _terms(tuple(metrics)).items()
+        for op in (LANES[precision] + kind for kind in ("add", "mul", "fma"))
+        if op not in dict(terms)
+    ]
 
 
 def peaks_of(metrics: Metrics) -> tuple[dict[str, float], dict[str, float]]:
@@ -157,11 +171,14 @@ def _precision(source: str) -> str:
     return next((part for part in source.split("_") if part in PRECISIONS), source)
 
 
-def _used_tensor_cores(metrics: Metrics, lanes: Mapping[str, float], some_paths: bool) -> bool:
+def _used_tensor_cores(
+    metrics: Metrics, half: float, cycles: float | None, some_paths: bool
+) -> bool:
     """Ordinary half-precision instructions may go through the tensor pipe too."""
     if "tensor instructions" in metrics:
-        return metrics["tensor instructions"] > lanes.get("fp16", 0) / _WARP
+        return metrics["tensor instructions"] > half / _WARP
     busy = max(
         (share for key, share in metrics.items() if key.startswith("tensor busy")), default=0
     )
-    return busy > 0 and not some_paths and not lanes.get("fp16")
+    # They would make over a hundred FLOP in each cycle that they kept even one pipe busy.
+    return not some_paths and half < 100 * busy * (cycles or 1)

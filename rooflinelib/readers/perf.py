@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rooflinelib.errors import InputError
-from rooflinelib.readers.events import flops_of, plain_name
+from rooflinelib.errors import InputError, tidy
+from rooflinelib.readers.events import flops_of, gaps, plain_name
 from rooflinelib.readers.numbers import Numbers
 from rooflinelib.results.kernel import ANY, Launch, kernels_of
 from rooflinelib.results.reading import Reading
@@ -13,17 +13,26 @@ from rooflinelib.results.reading import Reading
 _VALUE = r"(?P<value><not \w+>|\d[\d.,'’\u00a0\u202f]{0,40}(?: \d{3}){0,6})"
 _EVENT = r"(?P<event>[A-Za-z][\w./:=-]{1,200})"
 _STAMP, _UNIT = r"(?P<stamp>\d+[.,]\d{9})", r"(?P<unit>msec|ns|MiB|Joules)"
-_WHERE = r"(?:CPU\d+|[SN]\d[\w-]*[ ,;|\t]+\d+)"  # a CPU, or a socket or core and its count of them
+# A CPU; a socket or core and its count of them; or a thread.
+_WHERE = r"(?:CPU\d+|[SN]\d[\w-]*[ ,;|\t]+\d+|[^\s,;|]{1,20}-\d+)"
+_DECIMALS = r"(?:\.\d+|,\d\d(?=.(?:msec|MiB|Joules)))?"
+FAILED = r"Workload failed|event syntax error|: (?:Segmentation fault|Aborted|Killed)"
 # With -x: the value, its unit, the event, perhaps a control group and a spread, then its run time.
 SEPARATED = re.compile(
-    rf" *(?:{_STAMP}[,;|\t])?(?:{_WHERE}[,;|\t])?(?P<value><not \w+>|\d+(?:\.\d+)?)"
-    rf"(?P<mark>[,;|\t]){_UNIT}?(?P=mark){_EVENT}(?P=mark)(?:[^,;|\t]*(?P=mark)){{0,2}}?\d+(?P=mark)(?P<part>\d+\.\d\d)\b.*"
+    rf" *(?:{_STAMP}[,;|\t])?(?:{_WHERE}[,;|\t])?(?P<value><not \w+>|\d+{_DECIMALS})"
+    rf"(?P<mark>[,;|\t]){_UNIT}?(?P=mark){_EVENT}(?P=mark)(?:[^,;|\t]*(?P=mark)){{0,2}}?\d+(?P=mark)(?P<part>\d+[.,]\d\d)\b.*"
 )
 _TEXT = re.compile(
     rf" *(?:{_STAMP} +)?(?:{_WHERE} +)?{_VALUE} +(?:{_UNIT} +)?{_EVENT}"
     r"(?:.*\( *(?P<part>\d+[.,]\d\d)%\))?.*"
 )
-_MEMORY = re.compile(r"cas_count_(read|write|rd|wr|all)|imc\w*/data_(read|write)s?")
+# Each of these is a way to count all of the traffic.
+_MEMORY = (
+    (r"cas_count[._]all\b",),
+    (r"cas_count_read\b", r"cas_count_write\b"),
+    (r"cas_count[._]rd\b", r"cas_count[._]wr\b"),
+    (r"imc\w*/data_reads?\b", r"imc\w*/data_writes?\b"),
+)
 _LANES = "fp_arith_inst_retired.{scalar,128b_packed,256b_packed,512b_packed}_{single,double}"
 _NO_COUNTERS = "Without counters: roofline count -- COMMAND"
 _REMEDIES = {
@@ -42,21 +51,22 @@ class _Run:
     elapsed: str = ""  # never in groups
 
 
-def read(lines: Sequence[str], place: str) -> Reading:
+def read(lines: Sequence[str], place: str, whole: bool) -> Reading:
+    """`whole` says that its last line has its end."""
     runs = [run for run in _runs(lines) if run.rows]
-    if not runs:
-        said = next(
-            (
-                line.strip()[:200]
-                for line in lines
-                if re.search("paranoid|not supported|syntax error", line)
-            ),
-            "",
-        )
-        fault = (
-            "is a failed run of perf stat" if said else "is perf stat's output, but has no counts"
-        )
-        raise InputError(place, fault, "Check its events and permissions, or use roofline count")
+    said = next((line for line in lines if re.search(FAILED, line)), "")
+    if said or not runs:
+        said = said or next((line for line in lines if "paranoid" in line), "")
+        fault = f"is a failed run of perf stat ({tidy(said.strip())})"
+        fault = fault if said else "is perf stat's output, but has no counts"
+        fix = "Check the program, its events and permissions, or use roofline count"
+        raise InputError(place, fault, fix)
+    if (
+        not whole
+        and SEPARATED.fullmatch("".join(lines[-2:-1]))
+        and not SEPARATED.fullmatch(lines[-1])
+    ):
+        raise InputError(place, "is perf stat's output, but is cut short", "Copy the whole file")
     last = runs[-1]
     if last.name and not last.elapsed:
         raise InputError(
@@ -72,9 +82,8 @@ def read(lines: Sequence[str], place: str) -> Reading:
     remarks = ["Several runs are listed apart, and not added up."] * (len(runs) > 1)
     if any(row["part"] and not row["part"].startswith("100") for row in rows):
         remarks.append("The counters took turns, so perf has scaled them up: they are estimates.")
-    widths = {name for row in rows if (name := plain_name(row["event"])).startswith("fp_arith")}
-    if 0 < len(widths) < 3:
-        remarks.append("Only some vector widths were counted, so the FLOP may be too low.")
+    if gaps(row["event"] for row in rows if row["value"] != "<not supported>"):
+        remarks.append("Only some kinds of arithmetic were counted, so the FLOP may be too low.")
     return Reading(
         source=place,
         tool="perf",
@@ -87,12 +96,14 @@ def read(lines: Sequence[str], place: str) -> Reading:
 
 def _runs(lines: Sequence[str]) -> list[_Run]:
     """Text outside a block of counts is the program's own, unless it has an interval's time."""
-    runs, seen = [_Run("")], set[tuple[str, ...]]()
+    runs = [_Run("")]
     for number, line in enumerate((line[:1000].rstrip() for line in lines), start=1):
         run = runs[-1]
         if title := re.match(
             r" *Performance counter stats for '?(.*?)'?(?: \(\d+ runs\))?:$", line
         ):
+            if run.rows and not run.name and _stamp(run.rows[-1][1]):
+                runs.pop()  # This sums up those intervals.
             runs.append(_Run(title[1] or "program"))
         elif elapsed := re.match(
             r" *([0-9]{1,9}[.,][0-9]+) (?:\+- [\d.,]+ )?seconds time elapsed", line
@@ -100,15 +111,12 @@ def _runs(lines: Sequence[str]) -> list[_Run]:
             run.elapsed = elapsed[1]
         elif row := SEPARATED.fullmatch(line):
             # Without a heading, a run ends where its first line comes again.
-            key = (
-                line[: row.start("value")],
-                row["event"],
-                line[row.end("event") : row.start("part")].rstrip("0123456789,;|\t"),
-            )
-            if key in seen or (row["stamp"] and run.rows and _stamp(row) < _stamp(run.rows[-1][1])):
-                runs.append(_Run(""))
-                seen.clear()
-            seen.add(key)
+            if run.rows:
+                first, last = run.rows[0][1], run.rows[-1][1]
+                if last["stamp"] and not row["stamp"]:
+                    continue  # This sums up the intervals.
+                if _key(row) == _key(first) != _key(last) or _stamp(row) < _stamp(last):
+                    runs.append(_Run(""))
             runs[-1].rows.append((number, row))
         elif (
             (row := _TEXT.fullmatch(line))
@@ -124,28 +132,33 @@ def _stamp(row: re.Match[str]) -> float:
     return float((row["stamp"] or "0").replace(",", "."))
 
 
+def _key(row: re.Match[str]) -> tuple[str, ...]:
+    """When and where it was counted, the event, and its control group."""
+    group = re.match(r"[ ,;|\t]+([A-Za-z/][^ ,;|\t]*)?", row.string[row.end("event") :])
+    event = re.sub(r":\w+$", "", row["event"].lower())
+    return row.string[: row.start("value")].strip(), event, (group and group[1]) or ""
+
+
 def _launch(name: str, run: _Run, numbers: Numbers, place: str) -> Launch:
     counts: dict[str, float | None] = {}
-    for number, row in run.rows:
-        event = row["event"].lower() if "imc" in row["event"] else plain_name(row["event"])
-        if row["value"].startswith(
-            "<"
-        ):  # In an idle interval, or on the other kind of core, it is 0.
+    rows = {_key(row): (number, row) for number, row in reversed(run.rows)}  # Each counts once.
+    for (_, event, _), (number, row) in rows.items():
+        memory = "imc" in event or "cas_count" in event
+        event = event if memory else plain_name(event)
+        if row["value"] == "<not supported>" and "512b" in event:
+            continue  # The CPU has no such vectors.
+        if row["value"].startswith("<"):  # In an idle interval or on another kind of core, it is 0.
             counts.setdefault(event, None)
             continue
-        value = numbers.read(
-            row["value"], f"{place}, line {number}", whole=row["unit"] in (None, "ns")
-        )
-        size = (2**20 if row["unit"] == "MiB" else 64) if _MEMORY.search(event) else 1
-        counts[event] = (counts.get(event) or 0) + value * size
+        where, whole = f"{place}, line {number}", row["unit"] in (None, "ns")
+        size = (2**20 if row["unit"] == "MiB" else 64) if memory else 1
+        counts[event] = (counts.get(event) or 0) + numbers.read(row["value"], where, whole) * size
     seconds = max(_stamp(row) for _, row in run.rows) or (counts.get("duration_time") or 0) / 1e9
     if run.elapsed:
         seconds = float(run.elapsed.replace(",", "."))
-    memory = {event: count for event, count in counts.items() if _MEMORY.search(event)}
-    memory = {event: count for event, count in memory.items() if event.endswith("all")} or memory
-    ways = " ".join(memory)
-    both = "all" in ways or (re.search("read|rd", ways) and "wr" in ways)
-    moved = (
-        {"DRAM": sum(filter(None, memory.values()))} if both and None not in memory.values() else {}
-    )
+    moved: dict[str, float] = {}
+    for ways in _MEMORY:
+        parts = [[n for event, n in counts.items() if re.search(way, event)] for way in ways]
+        if all(part and None not in part for part in parts):
+            moved.setdefault("DRAM", sum(n or 0 for part in parts for n in part))
     return Launch(name, seconds or None, flops_of(counts, ANY), moved)

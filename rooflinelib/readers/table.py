@@ -1,93 +1,49 @@
 """A table of kernels that someone typed, or saved from a spreadsheet."""
 
-import re
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from rooflinelib import tables, units
 from rooflinelib.errors import InputError, choose, quote
 from rooflinelib.hardware.device import PRECISIONS
+from rooflinelib.readers import table_titles
+from rooflinelib.readers.table_titles import precision_word, title_of
 from rooflinelib.results.kernel import ANY, Launch, kernels_of
 from rooflinelib.results.reading import Reading
 from rooflinelib.tables import Cell
 
 EXPECTED = "a table with the header name,FLOP,bytes,seconds or name,intensity,GFLOP/s"
-# A column, the words that name it, and the units that name it or go with it. The first match wins.
-_COLUMNS = (
-    ("intensity", r"intensity|ai|oi", r"(?:fl)?ops? ?(?:/|per) ?b(?:yte)?"),
-    (
-        "rate",
-        r"performance|perf|throughput|rate|speed",
-        r"[kmgtp]?(?:fl)?ops? ?(?:/|per) ?s(?:ec(?:ond)?)?",
+_MACS = {
+    f"{prefix}mac{end}": 2 * 1000**n for n, prefix in enumerate(("", *"kmgtp")) for end in ("", "s")
+}
+_DIMENSIONS = {
+    "flops": replace(units.OPERATIONS, spellings={**units.OPERATIONS.spellings, **_MACS}),
+    "seconds": replace(units.TIME, spellings={**units.TIME.spellings, "min": 60, "h": 3600}),
+    **dict.fromkeys(("bytes", "read", "written"), units.SIZE),
+    "rate": units.THROUGHPUT,
+    "bandwidth": units.BANDWIDTH,
+    "intensity": units.Dimension(
+        "an intensity",
+        "4 FLOP/B",
+        {f"{op}/{b}": 1 for op in ("flop", "flops", "op", "ops") for b in ("byte", "bytes")},
     ),
-    ("bandwidth", r"bandwidth|bw", r"[kmgtp]?i?b(?:ytes?)? ?/ ?s(?:ec)?"),
-    ("flops", r"operations|work", r"[kmgtp]?(?:fl)?ops?"),
-    ("bytes", r"traffic|memory|dram|data", r"[kmgtp]?i?b(?:ytes?)?"),
-    (
-        "seconds",
-        r"time|duration|runtime|elapsed|latency",
-        r"[mnuμ]?s(?:ec(?:ond)?s?)?|(?:milli|micro|nano)seconds",
-    ),
-    ("precision", r"precision|dtype", ""),
-    ("launches", r"launches|calls|invocations", ""),
-    ("name", r"name|kernel|function|region|routine|label|benchmark|loop|layer|test", ""),
-)
-_DIMENSIONS = {"flops": units.OPERATIONS, "bytes": units.SIZE, "seconds": units.TIME}
-_DIMENSIONS |= {"rate": units.THROUGHPUT, "bandwidth": units.BANDWIDTH}
-_DIMENSIONS["intensity"] = units.Dimension(
-    "an intensity", "4 FLOP/B", dict.fromkeys(("flop/byte", "flops/byte", "op/byte", "ops/byte"), 1)
-)
+}
 _USUAL = {"rate": "GFLOP/s", "bandwidth": "GB/s"}
-_TOTALS = ("total", "totals")
-
-
-def _column(title: str) -> tuple[str, str]:
-    """Its name and unit, from such as "Time (ms)", "GFLOP/s" or "dram_bytes"."""
-    text = re.sub(r"[_()\[\],:]", " ", title[:200].lower())
-    if re.search(r"\b(l[123]|peak|roof|percent|read|written|write)\b|%", text):
-        return "", ""
-    by_unit = [
-        (n, found)
-        for n, _, unit in _COLUMNS
-        if unit and (found := re.findall(rf"(?<![\w/])(?:{unit})(?![\w/])", text))
-    ]
-    by_word = (name for name, words, _ in _COLUMNS if re.search(rf"\b(?:{words})\b", text))
-    if not by_unit:
-        return next(by_word, ""), ""
-    name, found = by_unit[0]
-    unit = max(found, key=lambda each: each[0] in "kmgtpnuμ").replace(" per ", "/").replace(" ", "")
-    if name == "flops" and re.search(rf"\b(?:{_COLUMNS[1][1]})\b", text):
-        return "rate", unit
-    if name == "seconds":
-        return name, {"milli": "ms", "micro": "us"}.get(
-            unit[:5], re.sub(r"^nano", "n", unit).partition("s")[0] + "s"
-        )
-    return name, "" if name == "intensity" else re.sub(
-        r"b(?:ytes?)?", "B", unit
-    ) if "b" in unit else unit
+_PRODUCTS = (
+    ("flops", "rate", "seconds"),
+    ("flops", "intensity", "bytes"),
+    ("bytes", "bandwidth", "seconds"),
+    ("rate", "intensity", "bandwidth"),
+)
 
 
 def _missing(names: Sequence[str]) -> list[str]:
-    amounts = {"flops", "bytes", "seconds", "rate", "intensity", "bandwidth"} & set(names)
-    return [] if len(amounts) > 1 else ["FLOP", "bytes", "seconds"]
+    return [] if len(_DIMENSIONS.keys() & names) > 1 else ["FLOP", "bytes", "seconds"]
 
 
 def read(content: bytes, place: str) -> Reading:
-    rows = tables.find_table(content, place, _column, _missing)
-    parts = [
-        row
-        for row in rows
-        if not ("name" in row and row["name"].text.lower().strip(":") in _TOTALS)
-    ]
-    skipped, rows = 0 < len(parts) < len(rows), parts or rows
-    launches = [_launch(_with_rate(row), number) for number, row in enumerate(rows, start=1)]
-    # A point with no amounts cannot be added to another.
-    names = [launch.name for launch in launches]
-    repeated = len(set(names)) < len(names) and any(launch.point for launch in launches)
-    launches = (
-        [one._replace(name=f"{one.name} (row {n})") for n, one in enumerate(launches, 1)]
-        if repeated
-        else launches
-    )
+    rows = tables.find_table(content, place, table_titles.columns, _missing)
     remarks = [
         f"The {what} has no unit, and is taken to be in {unit}."
         for key, what, unit in (
@@ -97,13 +53,36 @@ def read(content: bytes, place: str) -> Reading:
         )
         if any(key in row and not row[key].unit and row[key].text[-1:].isdigit() for row in rows)
     ]
+    launches: list[Launch] = []
+    for number, row in enumerate(rows, start=1):
+        launch = _launch(_with_rate(row), number, remarks)
+        if _sums_up(launch, launches):
+            remarks.append(f"The row {quote(launch.name)} is left out.")
+        else:
+            launches.append(launch)
+    # A point with no amounts cannot be added to another.
+    if len({one.name for one in launches}) < len(launches) and any(one.point for one in launches):
+        launches = [one._replace(name=f"{one.name} (row {n})") for n, one in enumerate(launches, 1)]
     return Reading(
         source=place,
         tool="a table",
         kernels=kernels_of(launches),
-        remarks=remarks + ["The row of totals is left out."] * skipped,
-        remedies=dict.fromkeys(("flops", "bytes", "seconds"), "add them to the table."),
+        remarks=list(dict.fromkeys(remarks))[:10],
+        remedies={
+            key: f"add a column named {title}."
+            for key, title in (("flops", "FLOP"), ("bytes", "bytes"), ("seconds", "seconds"))
+        },
     )
+
+
+def _sums_up(last: Launch, others: Sequence[Launch]) -> bool:
+    """A kernel may itself be called sum or mean."""
+    name = last.name.lower().strip(":* ")
+    parts = {"sum": 1, "average": len(others), "mean": len(others)}.get(name)
+    if parts and len(others) > 1 and last.seconds:
+        whole = sum(one.seconds or 0 for one in others)
+        return math.isclose(last.seconds * parts, whole, rel_tol=0.01)
+    return bool(others) and name in ("total", "totals")
 
 
 def _with_rate(row: dict[str, Cell]) -> dict[str, Cell]:
@@ -120,51 +99,51 @@ def _with_rate(row: dict[str, Cell]) -> dict[str, Cell]:
     return row
 
 
-def _launch(row: Mapping[str, Cell], number: int) -> Launch:
-    """Any three of the figures give the others."""
+def _figures(row: Mapping[str, Cell], remarks: list[str]) -> dict[str, float]:
+    """Any three of them give the others."""
     given = {}
-    for key in _DIMENSIONS.keys() & row.keys():
-        if row[key].text.lower() not in ("", "-", "–", "—", "?", "n/a", "na", "unknown"):
-            given[key] = row[key].read(_DIMENSIONS[key], _USUAL.get(key, ""))
-            if not 0 <= given[key] <= 1e30 or (key == "seconds" and not given[key]):
-                raise InputError(
-                    row[key].place,
-                    f"{quote(row[key].text)} is out of range",
-                    "Give an amount above zero, or leave it empty",
-                )
+    for key in (key for key in _DIMENSIONS if key in row):
+        cell = row[key]
+        if cell.text.lower() not in ("", "-", "–", "—", "?", "n/a", "na", "unknown"):
+            given[key] = cell.read(_DIMENSIONS[key], _USUAL.get(key, ""))
+            if not (1e-15 <= given[key] <= 1e30 or (key != "seconds" and not given[key])):
+                fix = "Give an amount above zero, or leave it empty"
+                raise InputError(cell.place, f"{quote(cell.text)} is out of range", fix)
+    place = next(iter(row.values())).place.rpartition(":")[0]
     if not given:
-        raise InputError(
-            next(iter(row.values())).place.rpartition(":")[0],
-            "has no figures",
-            "Fill it in, or remove it",
-        )
-    for whole, first, second in (
-        ("flops", "rate", "seconds"),
-        ("flops", "intensity", "bytes"),
-        ("bytes", "bandwidth", "seconds"),
-        ("rate", "intensity", "bandwidth"),
-    ) * 3:
+        raise InputError(place, "has no figures", "Fill it in, or remove it")
+    if "read" in given and "written" in given:
+        given.setdefault("bytes", given["read"] + given["written"])
+    for whole, first, second in _PRODUCTS[:3]:
+        stated = given.keys() >= {whole, first, second}
+        if stated and not math.isclose(given[whole], given[first] * given[second], rel_tol=0.1):
+            remarks.append(
+                f"{place}: the {first} disagrees with the other figures, and is not used."
+            )
+            del given[first]
+    for whole, first, second in _PRODUCTS * 3:
         if first in given and second in given:
             given.setdefault(whole, given[first] * given[second])
         for known, wanted in ((first, second), (second, first)):
             if given.get(whole) and given.get(known):
                 given.setdefault(wanted, given[whole] / given[known])
-    precision = ANY
+    return given
+
+
+def _launch(row: Mapping[str, Cell], number: int, remarks: list[str]) -> Launch:
+    given = _figures(row, remarks)
+    titled = (title_of(row[key].title).precision for key in ("flops", "rate") if key in row)
+    precision = next(filter(None, titled), ANY)
     if (cell := row.get("precision")) and cell.text:
-        other = {
-            "double": "fp64",
-            "dp": "fp64",
-            "single": "fp32",
-            "sp": "fp32",
-            "float": "fp32",
-            "half": "fp16",
-        }
-        word = re.sub(r"^f(?:loat)?(?=\d)", "fp", cell.text.lower())
-        precision = choose(other.get(word, word), PRECISIONS, cell.place, "a precision")
+        precision = choose(precision_word(cell.text), PRECISIONS, cell.place, "a precision")
     name = row["name"].text if "name" in row and row["name"].text else f"row {number}"
-    calls = (
-        row["launches"].read(units.NUMBER, "") if "launches" in row and row["launches"].text else 1
-    )
+    cell = row.get("launches")
+    calls = min(max(cell.read(units.NUMBER, ""), 1), 1e15) if cell and cell.text else 1
+    amounts = [key for key in ("flops", "bytes", "seconds") if key in given]
+    if calls > 1 and any(key in row and title_of(row[key].title).each for key in amounts):
+        remarks.append("Figures not headed total are taken to be for one launch, and multiplied.")
+        for key in amounts:
+            given[key] *= 1 if key in row and "total" in row[key].title.lower() else calls
     point = None
     if "flops" not in given and all(
         1e-15 < given.get(key, 0) < 1e24 for key in ("rate", "intensity")
@@ -172,6 +151,4 @@ def _launch(row: Mapping[str, Cell], number: int) -> Launch:
         point = given["rate"], given["intensity"]
     flops = {precision: given.get("flops", 1)} if point or "flops" in given else None
     moved = {"DRAM": given["bytes"]} if "bytes" in given else {}
-    return Launch(
-        name, given.get("seconds"), flops, moved, calls=int(min(max(calls, 1), 1e15)), point=point
-    )
+    return Launch(name, given.get("seconds"), flops, moved, calls=int(calls), point=point)

@@ -35,7 +35,8 @@ class Attained(NamedTuple):
 
 def roof_for(device: Device, engine: str, precision: str, matrix: bool) -> Roof:
     """A precision with no peak of its own, as x87's, takes the nearest that has one."""
-    order = (precision, "fp64") if precision == "fp80" else (precision, "fp32")
+    order: tuple[str, ...] = (precision, "fp64") if precision == "fp80" else (precision, "fp32")
+    order = ("fp16",) if matrix and precision not in PRECISIONS else order
     roofs = (find_roof(device, engine, p, m) for m in (matrix, True) for p in (*order, *PRECISIONS))
     if roof := next(filter(None, roofs), None):
         return roof

@@ -1,5 +1,6 @@
 """A kernel in a profiler's file: all its launches together."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ class Launch(NamedTuple):
     flops: Mapping[str, float] | None
     bytes: Mapping[str, float]
     tensor_flops: Mapping[str, float] = {}
+    uncounted_tensor: bool = False  # it used tensor cores, whose work the file lacks
     calls: int = 1
     clock: float | None = None
     occupancy: float | None = None
@@ -64,17 +66,19 @@ class Kernel(Measurement):
         return super().figures() | own | rates
 
 
-def kernels_of(launches: Iterable[Launch]) -> list[Kernel]:
-    """Grouped by their whole signature, and named without it unless that tells two apart."""
+def kernels_of(launches: Iterable[Launch], signatures: bool = False) -> list[Kernel]:
+    """Grouped by their whole name. Of `signatures`, only what tells them apart is shown."""
     groups: dict[str, list[Launch]] = {}
     for launch in launches:
         groups.setdefault(launch.name, []).append(launch)
-    sharing: dict[str, int] = {}
-    for signature in groups:
-        sharing[_short(signature)] = sharing.get(_short(signature), 0) + 1
+    names = [_short(name) if signatures else name for name in groups]
+    sharing = Counter(names)
+    names = [
+        name if sharing[name] == 1 else whole for name, whole in zip(names, groups, strict=True)
+    ]
     return [
-        kernel_of(_short(signature) if sharing[_short(signature)] == 1 else signature, each)
-        for signature, each in groups.items()
+        kernel_of(name if len(name) < 2000 else f"{name[:2000]}… ({number})", each)
+        for number, (name, each) in enumerate(zip(names, groups.values(), strict=True), start=1)
     ]
 
 
@@ -94,7 +98,7 @@ def kernel_of(name: str, each: Sequence[Launch]) -> Kernel:
 
     try:
         return Kernel(
-            name=name[:2000],
+            name=name,
             signature=each[0].name,
             origin="profiled",
             launches=sum(launch.calls for launch in each),

@@ -9,7 +9,8 @@ from rooflinelib import units
 from rooflinelib.analysis import printout
 from rooflinelib.errors import InputError, check_type, choose, quote, tidy
 from rooflinelib.hardware.device import PRECISIONS, Device
-from rooflinelib.hardware.modes import in_mode, mode_named
+from rooflinelib.hardware.figure import Figure
+from rooflinelib.hardware.modes import in_mode, mode_named, running_at
 from rooflinelib.results import reading_words
 from rooflinelib.results.attained import ABOVE, Attained, attained, roof_for
 from rooflinelib.results.kernel import ANY, Kernel, Launch, kernel_of
@@ -31,6 +32,7 @@ class Reading:
     device: Device | None = None
     mode: str | None = None
     engine: str | None = None
+    threads: int | None = None  # that were profiled, on a CPU
     own_device: bool = False  # whether it is the file's, whose peaks follow each kernel's clock
     additive: bool = True  # regions may nest, and runs repeat, so their times are no parts of one
     remarks: Sequence[str] = ()
@@ -39,12 +41,18 @@ class Reading:
     before: "Reading | None" = None
 
     def on(self, device: Device, mode: str | None, engine: str | None) -> "Reading":
+        mode = mode or self.usual_mode(device)
         running = in_mode(device, mode)
         name = running.engine_named(engine) if engine else self.usual_engine(running)
         roof_for(running, name, "fp32", False)
         return replace(
             self, device=device, mode=mode_named(device, mode), engine=name, own_device=False
         )
+
+    def usual_mode(self, device: Device) -> str | None:
+        """A measured profile may have one for as many threads."""
+        fitting = f"{self.threads} thread{'s' * (self.threads != 1)}"
+        return fitting if fitting in device.modes else device.default_mode
 
     def usual_engine(self, device: Device) -> str:
         on_cpu = self.tool in ("LIKWID", "perf") and device.first_of_kind("cpu")
@@ -64,8 +72,12 @@ class Reading:
                 <= (1e9 if key == "seconds" else 1e30)
             ):
                 raise InputError(key, f"{quote(text)} is out of range", "Give it for all launches")
+            tensor = any(launch.uncounted_tensor for launch in kernel.each)
             fields: dict[str, dict[str, Any]] = {
-                "flops": {"flops_by_precision": {ANY: amount}, "tensor_flops": {}},
+                "flops": {
+                    "flops_by_precision": {ANY: amount},
+                    "tensor_flops": {ANY: amount} if tensor else {},
+                },
                 "bytes": {"bytes_by_level": kernel.bytes_by_level | {"DRAM": amount}},
                 "seconds": {"seconds": amount},
             }
@@ -73,7 +85,7 @@ class Reading:
                 update=_with_point(kernel, key, amount) or fields[key]
             )
             remarks.append(
-                f"The {'FLOP' if key == 'flops' else key} of {tidy(kernel.name)} are yours."
+                f"You typed in the {'FLOP' if key == 'flops' else key} of {tidy(kernel.name)}."
             )
         return replace(self, kernels=list(kernels.values()), remarks=remarks)
 
@@ -90,13 +102,21 @@ class Reading:
             if ANY not in flops:
                 return kernel
             flops[chosen] = flops.get(chosen, 0) + flops.pop(ANY)
-            return kernel.model_copy(update={"flops_by_precision": flops})
+            tensor = {chosen if p == ANY else p: n for p, n in kernel.tensor_flops.items()}
+            return kernel.model_copy(update={"flops_by_precision": flops, "tensor_flops": tensor})
 
         return replace(self, kernels=list(map(named, self.kernels)))
 
     @cached_property
     def running(self) -> Device | None:
-        return self.device and in_mode(self.device, self.mode)
+        """With no more cores than were profiled."""
+        device = self.device and in_mode(self.device, self.mode)
+        if not (device and self.engine and self.threads and device.kind_of(self.engine) == "cpu"):
+            return device
+        cpu = device.engines[self.engine]
+        if cpu.cores and cpu.cores.value > self.threads:
+            cpu = running_at(cpu, Figure(value=self.threads, origin="measured"), None)
+        return device.changed(engines={**device.engines, self.engine: cpu})
 
     @cached_property
     def seconds(self) -> float | None:
@@ -125,15 +145,18 @@ class Reading:
         """The same kernel in `before`. Two files of one kernel each are of the same one."""
         if self.before and len(self.before.kernels) == len(self.kernels) == 1:
             return self.before.kernels[0]
-        return self._earlier.get(kernel.name)
+        return self._earlier.get(kernel.signature) or self._earlier.get(kernel.name)
 
     @cached_property
     def _earlier(self) -> dict[str, Kernel]:
-        return {kernel.name: kernel for kernel in (self.before.kernels if self.before else ())}
+        kernels = self.before.kernels if self.before else ()
+        return {key: kernel for kernel in kernels for key in (kernel.name, kernel.signature)}
 
     def speedup(self, kernel: Kernel) -> float | None:
         """Of one launch."""
         old = self.earlier(kernel)
+        if old and old.point and kernel.point:
+            return kernel.point[0] / old.point[0]
         if not (old and old.seconds and kernel.seconds):
             return None
         return old.seconds / old.launches / (kernel.seconds / kernel.launches)
@@ -159,7 +182,7 @@ class Reading:
             else None,
             "roof": found.roof.label if found and kernel.rated.flops else None,
             "share": found and found.share,
-            "limit": found and found.limit,
+            "limit": reading_words.limit(found),
             "saving": self.saving(kernel),
             "speedup": self.speedup(kernel),
             "diagnosis": reading_words.diagnosis(self, kernel),

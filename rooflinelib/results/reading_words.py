@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rooflinelib.analysis.notes import doubts
 from rooflinelib.analysis.printout import Table
 from rooflinelib.errors import listed, tidy
-from rooflinelib.results.attained import ABOVE, NEAR
+from rooflinelib.results.attained import ABOVE, NEAR, Attained
 from rooflinelib.results.kernel import ANY, Kernel
 from rooflinelib.units import plain, prefixed, ratio
 
@@ -26,14 +26,18 @@ def missing(kernel: Kernel) -> list[str]:
     return [key for key in _FIGURES if getattr(kernel.rated, key) is None]
 
 
+def limit(found: Attained | None) -> str | None:
+    if not found or found.share is None:
+        return None
+    return "neither" if found.share < FAR else found.limit
+
+
 def status(reading: "Reading", kernel: Kernel) -> str:
     """Its limit in a word or two."""
     found = reading.attained(kernel)
     if found and (found.least_share or 0) > ABOVE:
         return "⚠ above the roof"
-    if not found or found.share is None:
-        return "unknown"
-    return "neither" if found.share < FAR else str(found.limit)
+    return limit(found) or "unknown"
 
 
 def diagnosis(reading: "Reading", kernel: Kernel) -> str:
@@ -66,12 +70,17 @@ def verdict(reading: "Reading") -> str:
     count = f"{len(kernels)} {'kernel' if reading.additive else 'region'}{'s' * (len(kernels) > 1)}"
     took = f" took {prefixed(reading.seconds, 's')}" if reading.seconds else f" from {reading.tool}"
     sentences = [f"{count}{took}{f' on {reading.device.name}' if reading.device else ''}."]
-    if reading.before and reading.seconds and reading.before.seconds:
+    if (
+        reading.before
+        and reading.seconds
+        and reading.before.seconds
+        and any(map(reading.earlier, kernels))
+    ):
         sentences.append(f"Before, it was {prefixed(reading.before.seconds, 's')}.")
     above = [kernel for kernel in kernels if "above" in status(reading, kernel)]
     best = max(kernels, key=lambda kernel: reading.saving(kernel) or 0)
     if above:
-        sentences += [f"Check {_names(above)} first.", diagnosis(reading, above[0])]
+        sentences += [f"Check {_names(above)} first.", _of(reading, above[0])]
     elif saving := reading.saving(best):
         part = f", or {_percent(saving / reading.seconds)} of it all" if reading.seconds else ""
         lead = "The most to gain is in" if len(kernels) > 1 else "There is time to gain in"
@@ -80,13 +89,17 @@ def verdict(reading: "Reading") -> str:
         if unjudged := [kernel for kernel in kernels if missing(kernel)]:
             sentences.append(f"{_names(unjudged)} cannot be judged.")
     elif not reading.device:
-        sentences.append("The file gives no roofs: name the device that it ran on.")
-        sentences += [f"{tidy(slowest.name)}: {diagnosis(reading, slowest)}"] * bool(
-            missing(slowest)
-        )
+        sentences.append("The file gives no roofs: name the device that it ran on (--device).")
+        sentences += [_of(reading, slowest)] * bool(missing(slowest))
     else:
-        sentences.append(f"{tidy(slowest.name)}: {diagnosis(reading, slowest)}")
+        sentences.append(_of(reading, slowest))
     return " ".join(sentences)
+
+
+def _of(reading: "Reading", kernel: Kernel) -> str:
+    """Its diagnosis, with its name in it."""
+    name, (first, rest) = tidy(kernel.name), diagnosis(reading, kernel).split(" ", 1)
+    return f"{name} {rest}" if first == "It" else f"For {name}, the {rest}"
 
 
 def _names(kernels: Sequence[Kernel]) -> str:
@@ -95,13 +108,12 @@ def _names(kernels: Sequence[Kernel]) -> str:
 
 
 def notes(reading: "Reading") -> list[str]:
-    found = []
+    by_remedy: dict[str, list[str]] = {}
     for key, words in _FIGURES.items():
         if lacking := [kernel for kernel in reading.kernels if key in missing(kernel)]:
             of = "" if len(lacking) == len(reading.kernels) else f" of {_names(lacking)}"
-            found.append(
-                f"Not collected: the {words}{of}. Type them in, or {reading.remedies[key]}"
-            )
+            by_remedy.setdefault(reading.remedies[key], []).append(f"the {words}{of}")
+    found = [f"Not collected: {listed(x)}. Type them in, or {fix}" for fix, x in by_remedy.items()]
     if reading.before:
         matched = {old.name for old in map(reading.earlier, reading.kernels) if old}
         only = [kernel for kernel in reading.before.kernels if kernel.name not in matched]
@@ -114,6 +126,12 @@ def _of_roofs(reading: "Reading") -> Iterator[str]:
         yield f"The file has no peaks, so they are those of the catalogue's {reading.device.name}."
     elif reading.own_device:
         yield "The roofs are the file's own, at the clock at which each kernel ran."
+    if reading.running and reading.engine and reading.tool in ("LIKWID", "perf"):
+        cores = reading.running.engines[reading.engine].cores
+        if reading.running.kind_of(reading.engine) != "cpu":
+            yield "The file is of a CPU, but the chosen roofs are not."
+        elif cores:
+            yield f"The peak is for {plain(cores.value)} of the CPU's cores."
     roofs = {}
     for kernel in reading.kernels:
         found, flops = reading.attained(kernel), kernel.rated.flops_by_precision
@@ -121,7 +139,7 @@ def _of_roofs(reading: "Reading") -> Iterator[str]:
             roofs[found.roof.label] = roof = found.roof
             main = max(flops, key=flops.__getitem__)
             if main == ANY:
-                yield f"FLOP of no stated precision are judged as {roof.precision}: give theirs."
+                yield f"FLOP of no stated precision are judged as {roof.precision}."
             elif roof.precision not in flops:
                 yield f"No {main} peak is known, so the {roof.precision} one is used."
             elif kernel.tensor_flops.get(main, 0) > flops[main] / 2 and not roof.tensor_cores:
@@ -133,8 +151,8 @@ def _of_roofs(reading: "Reading") -> Iterator[str]:
 def table(reading: "Reading", kernels: Sequence[Kernel]) -> Table:
     """The first row is the heading. A column with nothing in it is left out."""
     heading = (
-        *("Kernel", "Launches", "Time", "Of all", "Since before", "Of roof", "Limit"),
-        *("Could save", "Work", "Main memory", "Rate", "FLOP/B", "Occupancy", "Top stall"),
+        *("Kernel", "Time", "Of roof", "Limit", "Could save", "Since before", "Of all"),
+        *("Occupancy", "Top stall", "Work", "Traffic", "Rate", "FLOP/B"),
     )
     rows = [_row(reading, kernel) for kernel in kernels]
     used = [n for n in range(len(heading)) if any(row[n] for row in rows)]
@@ -153,23 +171,23 @@ def _row(reading: "Reading", kernel: Kernel) -> tuple[str, ...]:
     if found and found.least_share is not None:
         share = "≥ " * (found.share is None) + _percent(found.least_share)
     saving, speedup = reading.saving(kernel), reading.speedup(kernel)
-    change = speedup and (
-        f"{plain(speedup)}× faster" if speedup >= 1 else f"{plain(1 / speedup)}× slower"
-    )
+    change = ""
+    if speedup:
+        factor = plain(max(speedup, 1 / speedup))
+        change = "same" if factor == "1" else f"{factor}× {'faster' if speedup > 1 else 'slower'}"
     clues = limit == "neither"
     return (
-        kernel.name,
-        str(kernel.launches) * (kernel.launches > 1),
+        kernel.name + f" ×{kernel.launches}" * (kernel.launches > 1),
         amount(kernel.seconds, "s"),
-        _percent(kernel.seconds / reading.seconds) if kernel.seconds and reading.seconds else "",
-        change or "",
         share,
         limit * bool(found),
         "" if saving is None else prefixed(saving, "s"),
+        change,
+        _percent(kernel.seconds / reading.seconds) if kernel.seconds and reading.seconds else "",
+        _percent(kernel.occupancy) if clues and kernel.occupancy else "",
+        (kernel.stall or "") * clues,
         amount(kernel.flops, "FLOP") + kind,
         amount(kernel.bytes, "B"),
         prefixed(rated.throughput, "FLOP/s") if rated.throughput else "",
         plain(rated.intensity_at("DRAM") or 0) if rated.flops and rated.bytes is not None else "",
-        _percent(kernel.occupancy) if clues and kernel.occupancy else "",
-        (kernel.stall or "") * clues,
     )

@@ -77,7 +77,9 @@ class KernelsForm:
         if file != self._file:
             self._choices[self._file] = {name: menu.value for name, menu in self._menus.items()}
             self._file, self._selected = file, ""
-            kept = self._choices.get(file, {})
+            # Another file without roofs is likely from the same machine.
+            same = {} if reading.device else {n: self._menus[n].value for n in ("device", "mode")}
+            kept = self._choices.get(file, same)
         else:
             kept = {name: menu.value for name, menu in self._menus.items()}
         selected = next((k for k in reading.kernels if k.name == self._selected), None)
@@ -116,7 +118,7 @@ class KernelsForm:
             chosen(
                 "mode",
                 {name: name for name in (device and device.modes) or [""]},
-                device.default_mode if device else None,
+                reading.usual_mode(device) if device else None,
             )
             or None
         )
@@ -167,7 +169,7 @@ class KernelsForm:
                 first = button(
                     "select",
                     numbers[id(kernel)],
-                    arrow + escape(name[:200]),
+                    arrow + escape(name if len(name) < 40 else f"{name[:19]}…{name[-19:]}"),
                     kernel.signature[:500],
                 )
             cells = "".join(f"<td>{cell}</td>" for cell in (first, *map(escape, rest)))
@@ -177,7 +179,8 @@ class KernelsForm:
                 if len(kernel.each) > len(launches) > 0:
                     about += f" The first {len(launches)} launches are listed."
                 html.append(
-                    f'<tr class="rl-diagnosis"><td colspan="{len(heading)}">{about}</td></tr>'
+                    f'<tr class="rl-diagnosis"><td colspan="{len(heading)}">'
+                    f"<div>{about}</div></td></tr>"
                 )
         titles = "".join(f"<th>{title}</th>" for title in heading)
         more = f"<small>The {_MOST_ROWS} slowest. The CSV has them all.</small>" * (

@@ -137,8 +137,9 @@ class MeasuredPanel(Panel):
         for name in self._options.keys() - offered:
             self._options[name].show(False)
         self._download.show(isinstance(result, Device))
-        for part in (self._kernels.widget, self._kernels.table):
-            toggle_class(part, "rl-hidden", not isinstance(result, Reading))
+        toggle_class(self._kernels.widget, "rl-hidden", not isinstance(result, Reading))
+        if not isinstance(result, Reading):
+            self._kernels.table.value = ""
         if isinstance(result, Reading):
             result = self._show_kernels(self._menu.value, result)
             verdict, self._rows, notes = result.verdict, [()], ["", *result.notes]
@@ -197,7 +198,7 @@ class MeasuredPanel(Panel):
 
 def _parse(content: bytes, name: str) -> Saved:
     """By its content, as redirected output may have any name."""
-    start = files.decode(content[:4096], "ignore")
+    start = "" if detect.is_from_a_tool(content) else files.decode(content[:4096], "ignore")
     if (
         re.match(r"\s*\{", start)
         and '"empirical"' not in start

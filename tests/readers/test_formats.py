@@ -138,6 +138,84 @@ def test_by_hand(text, expected):
         assert figures(variant) == expected
 
 
+def perf(*lines):
+    counts = "".join(f"  {line.replace('F.', 'fp_arith_inst_retired.')}\n" for line in lines)
+    return f" Performance counter stats for 'a':\n{counts} 2.0 seconds time elapsed\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "flops", "moved"),
+    [
+        (
+            perf("1 F.scalar", "10 F.4_flops", "100 F.512b_packed_single"),
+            {"any": 41, "fp32": 1600},
+            None,
+        ),
+        (perf("10 F.4_flops", "3 F.256b_packed_double"), {"fp64": 12, "fp32": 28}, None),
+        (perf("5 F.scalar_double", "5 F.scalar_double:u"), {"fp64": 5}, None),
+        (perf("5 F.scalar_double", "<not supported> F.512b_packed_double"), {"fp64": 5}, None),
+        (perf("a-1 5 F.scalar_double", "a-2 5 F.scalar_double"), {"fp64": 10}, None),
+        (
+            perf("1 fp_ret_sse_avx_ops.mac_flops", "2 fp_ret_sse_avx_ops.mult_flops"),
+            {"any": 3},
+            None,
+        ),
+        (perf(*(f"1 unc_m_cas_count.{way}" for way in ("rd", "rd_reg", "wr"))), None, 128),
+        ("7,,fp_ret_sse_avx_ops.all,99,100,00,,\n", {"any": 7}, None),
+        (PERF_X + "20;;fp_ret_sse_avx_ops.all;99;100.00;;\n", {"any": 20}, None),
+        (PERF_X + perf("20 fp_ret_sse_avx_ops.all"), {"any": 20}, None),
+        (LIKWID.replace("| 10 | 20", "| 0 | 0").replace("| 100", "| 0"), None, 1.5e9),
+        (LIKWID_CSV.replace("DP [MFLOP/s]", "Memory bandwidth [MBytes/s]"), None, 10e6),
+        (NCU + "1,2,3\n", {"fp32": 4000}, 8000),
+        (NCU.replace("1,000", "0"), None, 8000),
+        (
+            "FLOP and bytes of my kernels\nop,FLOP (x10^9),traffic (megabytes)\nk,2,3",
+            {"any": 2e9},
+            3e6,
+        ),
+        ("name,data type,GMAC,bytes (M),B\nk,half,2,3,64", {"fp16": 4e9}, 3e6),
+        ("ID,Kernel Name,DP FLOP,bytes read,bytes written\n1,k,2,3,4", {"fp64": 2}, 7),
+        ("name,FLOP,bytes\n,G,MB\nk,2,3", {"any": 2e9}, 3e6),
+        ("name,flops,gflops,bytes,mean_ms,std_ms,calls\nk,2,9,3,1,0.1,10", {"any": 20}, 30),
+    ],
+)
+def test_each_count_is_taken_once_and_in_its_unit(text, flops, moved):
+    ((_, _, *found, _),) = figures(text)
+    assert found == [flops, moved]
+
+
+def test_tensor_work_without_a_count_is_unknown_until_typed_in(read):
+    busy = ("sm__pipe_tensor_cycles_active.avg.pct_of_peak_sustained_elapsed", "%", "3")
+    cycles, levels = (
+        ("sm__cycles_elapsed.avg", "cycle", "5000"),
+        ("lts__t_sectors.sum", "sector", "2"),
+    )
+    text = long_csv(("k", TIME, busy, cycles, levels, (OP("hfma"), "inst", "9")))
+    assert (parse(text).kernels[0].flops, parse(text).kernels[0].bytes_by_level) == (
+        None,
+        {"L2": 64},
+    )
+    (row,) = read(text, parse(ROCPROF), flops={"k": 2e8}, bytes={"k": 1}).to_dict()["kernels"]
+    assert row["share"] == approx(2e8 / 160e12 / 2.5e-6)
+
+
+def test_a_gpu_of_the_catalogue_gets_the_files_bandwidth():
+    about = {"display_name": "Tesla T4", "multiprocessor_count": 40}
+    about |= {"memory_clock_rate": 5_000_000, "global_memory_bus_width": 256}
+    device = parse(
+        long_csv(("k", TIME, *((f"device__attribute_{k}", "", v) for k, v in about.items())))
+    ).device
+    assert (device.name, device.memory.bandwidth.value) == ("NVIDIA T4", 2 * 5e9 * 256 / 8)
+
+
+def test_passes_stay_apart_and_threads_get_their_own_cores(read):
+    passes = parse(long_csv(("k", TIME), ("k", ("dram__bytes.sum", "byte", "4"))))
+    assert [(k.seconds, k.bytes) for k in passes.kernels] == [(approx(2.5e-6), None), (None, 4)]
+    # Two of the Xavier's cores: 2 x 16 x 2.2656 GHz, at fp32.
+    result = read(LIKWID, "jetson-agx-xavier", flops={"": 72.5e9}, bytes={"": 1})
+    assert result.to_dict()["kernels"][0]["share"] == approx(0.5, rel=1e-3)
+
+
 def test_pairs_and_tensor_paths_are_counted_once():
     path = "sm__ops_path_tensor_{}.sum".format
     metrics = [(OP(op), "inst", 1) for op in ("hadd", "hfma", "ffma2", "fmul")]
@@ -231,6 +309,7 @@ def test_missing_figures_are_typed_in(read):
 def test_before_and_after(read):
     result = read(TABLE.replace("0.002", "0.0005").replace("sum", "new"), before=parse(TABLE))
     assert list(result.to_frame().speedup.fillna(0)) == [4, 0]
+    assert read(long_csv(("k<1>", TIME)), before=parse(NCU)).to_dict()["kernels"][0]["speedup"] == 1
     assert "Only in the earlier file: sum." in result.notes
 
 
@@ -257,6 +336,14 @@ def test_before_and_after(read):
         (long_csv(("k", ("gpu__time_duration.sum", "fortnight", "1"))), "unknown unit"),
         ("name\tFLOP\tseconds\nk\t1,500\t2\n", "ambiguous"),
         ("name;FLOP;seconds\nk;1.500;2,5\n", "ambiguous"),
+        ("name;FLOP;seconds\nk;1.500;2\n", "ambiguous"),
+        ("name,FLOP,time (cycles)\nk,1,2\n", "unknown unit"),
+        ("name,intensity (B/FLOP),GFLOP/s\nk,1,2\n", "header"),
+        ("name,FLOP,bytes\nk,1e30,1e-320\n", "out of range"),
+        ("name,FLOP,time (ms),time (us)\nk,1,2,3\n", "are each the seconds"),
+        ("./a: Segmentation fault\n" + PERF, "failed run of perf"),
+        (PERF_X[:-20], "cut short"),
+        (OLD_TEXT[: OLD_TEXT.index("    Section")], "cut short"),
         ("name,GFLOPS,bytes,seconds\nk,1,2,3\n", "GFLOP for a count, or GFLOP/s for a rate"),
         ("name,FLOP,seconds\nk,-1,2\n", "line 2: flops: .* out of range"),
     ],
@@ -363,6 +450,8 @@ def test_the_command(run):
         == "'=cmd()x"
     )
     assert run("read", "table", "--out", "./table")[0] == 2
+    assert run("read", "table", "--device", "roofs", "--out", "roofs")[0] == 2
+    assert figures(Path("out.csv").read_bytes())[1] == ("sum", 1, {}, 4e9, 0.1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
