@@ -19,12 +19,15 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 benchmark: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --editable '.[benchmark]'
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.networks
 	$(BIN)/python -m benchmarks.sweeps
 	$(BIN)/python -m benchmarks.machine
 	$(BIN)/python -m benchmarks.counting
 	$(BIN)/python -m benchmarks.readers
+	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.libraries
 
 docs: $(INSTALLED)
 	$(BIN)/python -m scripts.workload_reference

@@ -16,6 +16,7 @@ dependencies:
   - pandas>=2.2
   - platformdirs>=4
   - pydantic>=2.9
+  - scipy>=1.12
   - tomli-w>=1.0
   - typer>=0.16
   - voila>=0.5.11,<0.6

@@ -15,6 +15,8 @@ from rooflinelib.api import (
     plot,
     sweep,
 )
+from rooflinelib.calibrating import calibrate
+from rooflinelib.calibration import load_calibration, save_calibration
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import devices, load_device
 from rooflinelib.hardware.device import Device
@@ -37,6 +39,7 @@ __all__ = [
     "Scenario",
     "Stage",
     "budget",
+    "calibrate",
     "compare",
     "count",
     "count_cuda",
@@ -44,6 +47,7 @@ __all__ = [
     "devices",
     "largest",
     "least_hardware",
+    "load_calibration",
     "load_device",
     "load_network",
     "load_result",
@@ -52,6 +56,7 @@ __all__ = [
     "multi_gpu_fft",
     "plot",
     "read",
+    "save_calibration",
     "save_device",
     "save_result",
     "save_scenario",

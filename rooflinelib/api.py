@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from rooflinelib.analysis.budget import Budget, check_results, evaluate
 from rooflinelib.analysis.machine import machine_for
+from rooflinelib.calibration import Calibration, load_calibration
 from rooflinelib.errors import InputError, check_type, choose
 from rooflinelib.files import PathLike, read_bytes
 from rooflinelib.hardware import catalogue
@@ -19,13 +20,14 @@ from rooflinelib.hardware.platform import ENGINE_FIELDS, FIELDS, customise
 from rooflinelib.multi_gpu.model import modelled, read_options
 from rooflinelib.multi_gpu.result import MultiGpuFft
 from rooflinelib.multi_gpu.timings import measured
-from rooflinelib.scenario import SCENARIO_OPTIONS, STAGE_OPTIONS, Scenario, Stage
+from rooflinelib.scenario import FORECAST_OPTIONS, SCENARIO_OPTIONS, STAGE_OPTIONS, Scenario, Stage
 from rooflinelib.scenario_file import load_scenario, open_model
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from rooflinelib.comparison.ranking import Comparison
+    from rooflinelib.fitting.calibrated import Calibrated
     from rooflinelib.results.reading import Reading
     from rooflinelib.results.run import Run
     from rooflinelib.sweeps.inverse import Hardware
@@ -56,7 +58,7 @@ def budget(
     other field of a `Scenario` or a `Stage`, and the fields of a typed-in platform: `cores`,
     `vector_units`, `fma_factor`, `cpu_ghz`, `gpu_gflops` and `bandwidth` (GB/s). With a device,
     those replace its figures. In a pipeline, `engine`, `precision` and `tensor_cores` apply to
-    every stage that a CPU or a GPU could run.
+    every stage that a CPU or a GPU could run. A `calibration` may be its path.
     """
     given = _given(engine=engine, mode=mode, precision=precision, fps=fps, tolerance=tolerance)
     return evaluate(_scenario(work, device, parameters | given))
@@ -68,7 +70,6 @@ def compare(
     devices: Iterable[Device | PathLike] | None = None,
     *,
     goal: str = "fastest",
-    basis: str = "bound",
     engine: str | None = None,
     category: str | Iterable[str] | None = None,
     have: Iterable[Device | PathLike] | None = None,
@@ -103,7 +104,6 @@ def compare(
     check_type(prices, Mapping | None, "prices", 'Give a dictionary, like {"jetson-nano": 149}')
     wanted = terms.read_terms(
         goal=goal,
-        basis=basis,
         engine=engine,
         category=category,
         have=owned,
@@ -206,13 +206,21 @@ def multi_gpu_fft(
 
 
 def plot(
-    result: "Budget | Run | Reading | Device", *pinned: "Budget | Run", x_start: float | None = None
+    result: "Budget | Run | Reading | Device | Calibrated",
+    *pinned: "Budget | Run",
+    x_start: float | None = None,
 ) -> "LivePlot":
-    """The roofline of a result or a device, as a widget, with any further results beside it."""
+    """The roofline of a result or a device, as a widget, with any further results beside it.
+
+    Of what `calibrate` returns, it plots predicted against measured.
+    """
+    from rooflinelib.widgets.calibration_view import agreement_plot
     from rooflinelib.widgets.live_plot import LivePlot
 
+    if hasattr(result, "calibration"):
+        return cast(LivePlot, agreement_plot(cast("Calibrated", result)))
     live = LivePlot()
-    live.show(result, *pinned, x_start=x_start)
+    live.show(cast(Budget, result), *pinned, x_start=x_start)
     return live
 
 
@@ -240,6 +248,11 @@ def _scenario(work: Scenario | PathLike, device: Any, parameters: dict[str, Any]
         return {name: parameters.pop(name) for name in names if name in parameters}
 
     typed, options = take(FIELDS), take([*SCENARIO_OPTIONS, "tolerance", "mode"])
+    # A user's workload may have a parameter of one of these names.
+    options |= take(FORECAST_OPTIONS.keys() - scenario.stages[0].definition.parameters.keys())
+    if (own := parameters.pop("calibration", None)) is not None:
+        own = getattr(own, "calibration", own)
+        options["calibration"] = own if isinstance(own, Calibration) else load_calibration(own)
     if host := parameters.pop("host", None):
         options["host"] = _device(host, "host")
     if device is not None:

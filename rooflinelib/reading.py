@@ -25,6 +25,7 @@ def read(
     mode: str | None = None,
     precision: str | None = None,
     before: "Reading | PathLike | None" = None,
+    to: Device | PathLike | None = None,
     flops: Mapping[str, float | str] | None = None,
     bytes: Mapping[str, float | str] | None = None,
     seconds: Mapping[str, float | str] | None = None,
@@ -32,7 +33,8 @@ def read(
     """A profiler's kernels, or a benchmark's roofs as a `Device`. The content says which it is.
 
     `device` replaces the file's own. `precision` is for FLOP that have none. `flops`, `bytes` and
-    `seconds` give what was not collected, by kernel, for all its launches together.
+    `seconds` give what was not collected, by kernel, for all its launches together. `to` is a
+    device to project the times onto.
     """
     from rooflinelib.readers import detect
     from rooflinelib.results.reading import Reading
@@ -43,7 +45,7 @@ def read(
     typed = {"flops": flops, "bytes": bytes, "seconds": seconds}
     if isinstance(found, Device):
         options = {"device": device, "engine": engine, "mode": mode, "precision": precision}
-        only_for("a file of kernels", before=before, **options, **typed)
+        only_for("a file of kernels", before=before, to=to, **options, **typed)
         return found
     for key, values in typed.items():
         found = found if values is None else found.given(key, values)
@@ -52,7 +54,8 @@ def read(
         if not isinstance(earlier, Reading):
             raise InputError("before", "holds roofs, and no kernels", "Give it as the device")
         found = replace(found, before=earlier)
-    return _on_device(found.at_precision(precision) if precision else found, device, mode, engine)
+    found = _on_device(found.at_precision(precision) if precision else found, device, mode, engine)
+    return found if to is None else found.projected_onto(roofs_of(to))
 
 
 def _on_device(

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
 
 from rooflinelib import units
+from rooflinelib.calibration import Calibration
 from rooflinelib.errors import InputError, check_type, choose, quote
 from rooflinelib.frozen import FrozenDict
 from rooflinelib.hardware.device import PRECISIONS, Device, check_name
@@ -80,6 +81,33 @@ SCENARIO_OPTIONS = by_name(
         help="Of copies from and to pageable memory, in place of the measured default.",
     ),
 )
+FORECAST_OPTIONS = by_name(
+    Parameter(
+        "code",
+        "tuned",
+        choices=("tuned", "naive"),
+        help="tuned, as in a library; or naive: plain loops, with no tiles, vectors or threads.",
+    ),
+    *(
+        Parameter(
+            f"{name}_efficiency",
+            50.0,
+            unit="%",
+            valid=(0.001, 100),
+            slider=(1, 100),
+            step=1,
+            label=f"Of {roof}",
+            help=f"The per cent of the {roof} that your code reaches.",
+        )
+        for name, roof in (("compute", "peak"), ("memory", "bandwidth"))
+    ),
+    Parameter(
+        "basis",
+        "expected",
+        choices=("expected", "bound"),
+        help="What advice, a comparison and the most streams go by: expected, or the ideal bound.",
+    ),
+)
 FPS = SCENARIO_OPTIONS["fps"]
 
 
@@ -147,6 +175,11 @@ class Scenario:
     overlap: bool = True
     pageable: bool = False
     pageable_rate: float | None = None  # in GB/s
+    code: str = "tuned"
+    compute_efficiency: float | None = None  # in per cent
+    memory_efficiency: float | None = None
+    basis: str = "expected"
+    calibration: Calibration | None = None
 
     def __post_init__(self) -> None:
         fix = 'Give a list, like [Stage("convolution")]'
@@ -158,7 +191,9 @@ class Scenario:
         if not 0 <= tolerance <= MOST_TOLERANCE:
             fix = f"Give a share from 0 to {MOST_TOLERANCE}: 20% of headroom is 0.2 or 20%"
             raise InputError("tolerance", f"{quote(self.tolerance)} is out of range", fix)
-        options = _read_options(self, SCENARIO_OPTIONS)
+        options = _read_options(self, SCENARIO_OPTIONS | FORECAST_OPTIONS)
+        fix = "Give what load_calibration returns"
+        check_type(self.calibration, Calibration | None, "calibration", fix)
         for key in ("device", "host"):
             given = getattr(self, key)
             check_type(given, str | Device | None, key, "Give an id, or what load_device returns")

@@ -9,14 +9,21 @@ from typing import Any
 import tomli_w
 from pydantic import Field, create_model
 
-from rooflinelib import files, schema
+from rooflinelib import calibration, files, schema
 from rooflinelib.errors import InputError, StageError, check_type, quote, tidy
 from rooflinelib.hardware import profile
 from rooflinelib.hardware.catalogue import id_named, is_path, load_device
 from rooflinelib.hardware.device import Device
 from rooflinelib.networks import table
 from rooflinelib.networks.load import load_network
-from rooflinelib.scenario import SCENARIO_OPTIONS, STAGE_OPTIONS, Scenario, Stage, check_stage_count
+from rooflinelib.scenario import (
+    FORECAST_OPTIONS,
+    SCENARIO_OPTIONS,
+    STAGE_OPTIONS,
+    Scenario,
+    Stage,
+    check_stage_count,
+)
 from rooflinelib.workloads import WORKLOADS
 
 FORMAT = 1
@@ -59,7 +66,9 @@ _ScenarioTable: Any = create_model(
     "Scenario",
     __base__=_ScenarioKeys,
     stages=list[_StageTable],
-    **dict.fromkeys(("device", "host", "tolerance", *SCENARIO_OPTIONS), _ANY),
+    **dict.fromkeys(
+        ("device", "host", "tolerance", "calibration", *SCENARIO_OPTIONS, *FORECAST_OPTIONS), _ANY
+    ),
 )
 
 
@@ -91,6 +100,11 @@ def parse_scenario(content: bytes, place: str, folder: Path | None) -> Scenario:
         ]
         for key in keys.keys() & {"device", "host"}:
             keys[key] = _device(keys[key], key, folder)
+        if isinstance(given := keys.get("calibration"), dict):
+            keys["calibration"] = calibration.calibration_from(given, "calibration")
+        elif given is not None:
+            check_type(given, str, "calibration", "Write its path, in quotes")
+            keys["calibration"] = calibration.load_calibration(_path(given, "calibration", folder))
         return Scenario(**keys)
     except InputError as error:
         raise error.at(f"{place}: {error.place}") from None
@@ -139,7 +153,7 @@ def _path(given: str | Path, key: str, folder: Path | None) -> Path:
 
 
 def scenario_bytes(scenario: Scenario) -> bytes:
-    """A `Device` or a `Network` is written into the file whole."""
+    """A `Device`, a `Network` or a `Calibration` is written into the file whole."""
     document = {"format": FORMAT, **_written(scenario, always=("fps", "tolerance"))}
     document["stages"] = [_written(stage, always=("precision",)) for stage in scenario.stages]
     return tomli_w.dumps(document, multiline_strings=True).encode()
@@ -162,6 +176,8 @@ def _written(value: Scenario | Stage, always: tuple[str, ...]) -> dict[str, Any]
 def _toml(value: object) -> object:
     if isinstance(value, Device):
         return profile.document_of(value)
+    if isinstance(value, calibration.Calibration):
+        return calibration.document_of(value)
     if isinstance(value, table.Network):
         return table.document_of(value)
     return {key: _toml(item) for key, item in value.items()} if isinstance(value, dict) else value

@@ -24,11 +24,12 @@ def export(model: torch.nn.Module, side: int, path: Path) -> None:
 
 
 def main(folder: Path) -> None:
-    for name in ("resnet50", "mobilenet_v2", "vit_b_16"):
+    for name in ("resnet18", "resnet50", "vgg16", "mobilenet_v2", "efficientnet_b0", "vit_b_16"):
         export(torchvision.models.get_model(name), 224, folder / f"{name}.onnx")
-    detector = DetectionModel("yolov8n.yaml", verbose=False).eval().fuse(verbose=False)
-    detector.model[-1].export, detector.model[-1].format = True, "onnx"
-    export(detector, 640, folder / "yolov8n.onnx")
+    for name in ("yolov8n", *(f"yolo26{size}" for size in "nsmlx")):
+        detector = DetectionModel(f"{name}.yaml", verbose=False).eval().fuse(verbose=False)
+        detector.model[-1].export, detector.model[-1].format = True, "onnx"
+        export(detector, 640, folder / f"{name}.onnx")
     print("torchvision", torchvision.__version__, "ultralytics", ultralytics.__version__)
 
 

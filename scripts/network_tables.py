@@ -11,13 +11,11 @@ from rooflinelib.networks import onnx_file
 from rooflinelib.networks.reader import read_network
 from rooflinelib.networks.table import document_of
 
-SOURCES = dict.fromkeys(("resnet50", "mobilenet_v2", "vit_b_16"), "torchvision")
-SOURCES["yolov8n"] = "Ultralytics"
-
 
 def main(folder: Path) -> None:
-    for name, maker in SOURCES.items():
-        model = onnx_file.parse((folder / f"{name}.onnx").read_bytes(), name)
+    for path in sorted(folder.glob("*.onnx")):
+        name, maker = path.stem, "Ultralytics" if path.stem.startswith("yolo") else "torchvision"
+        model = onnx_file.parse(path.read_bytes(), name)
         source = f"Counted from {maker}'s {name}, exported by PyTorch {model.producer_version}"
         network = replace(read_network(model, name, {}), source=source)
         text = tomli_w.dumps(document_of(network), multiline_strings=True)

@@ -20,7 +20,8 @@ class Advice:
     """One change, and the `scenario` with it made.
 
     `gain` is the factor by which the highest frame rate rises: infinite when the change first
-    makes the data fit in memory, and 1 when it only brings that nearer.
+    makes the data fit in memory, and 1 when it only brings that nearer. It and `fits` are on
+    the bound, and `expected_gain` and `level` are for real code.
     """
 
     change: str
@@ -30,6 +31,8 @@ class Advice:
     scenario: Scenario
     effect: str
     kind: str
+    expected_gain: float
+    level: str
 
     @property
     def fine(self) -> bool:
@@ -60,7 +63,7 @@ def advise(result: Budget) -> tuple[Advice, ...]:
 
     # Of the power modes, the best one, and the most frugal that is enough.
     modes = [after for _, _, change, after in helpful if change.kind == "mode"]
-    enough = [after for after in modes if after.fits and not result.fits]
+    enough = [after for after in modes if after.cautious.fits and not result.cautious.fits]
     shown_modes = modes[:1] + sorted(enough, key=_watts)[:1]
 
     kinds: Counter[str] = Counter()
@@ -84,7 +87,7 @@ def advise(result: Budget) -> tuple[Advice, ...]:
 def _worth(before: Budget, after: Budget) -> float:
     """The gain in time; or, while the data does not fit, in memory."""
     if not before.overflow:
-        return before.bound_time / after.bound_time
+        return before.likely.bound_time / after.likely.bound_time
     return before.overflow.bytes / after.overflow.bytes if after.overflow else math.inf
 
 
@@ -95,10 +98,15 @@ def _watts(result: Budget) -> float:
 
 def _advice(before: Budget, change: Change, after: Budget) -> Advice:
     if after.overflow:
-        gain, effect = 1.0, f"holds {prefixed(after.overflow.bytes, 'B')}, still too much"
+        gains, effect = (1.0, 1.0), f"holds {prefixed(after.overflow.bytes, 'B')}, still too much"
     elif before.overflow:
-        gain, effect = math.inf, "fits in memory"
+        gains, effect = (math.inf, math.inf), "fits in memory"
     else:
-        gain = before.bound_time / after.bound_time
-        effect = f"{plain(gain)}×" + (", then it fits" if after.fits and not before.fits else "")
-    return Advice(change.text, change.why, gain, after.fits, change.scenario, effect, change.kind)
+        gains = before.bound_time / after.bound_time, before.expected_time / after.expected_time
+        effect = f"{plain(_worth(before, after))}×"
+        if after.fits and not before.cautious.fits:
+            effect += ", then it fits" if after.cautious.fits else ", but tight"
+    texts = change.text, change.why
+    return Advice(
+        *texts, gains[0], after.fits, change.scenario, effect, change.kind, gains[1], after.level
+    )

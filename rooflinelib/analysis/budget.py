@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rooflinelib.analysis import explain, export, notes, printout
+from rooflinelib.analysis import explain, export, forecast, notes, printout
 from rooflinelib.analysis.loads import Load, Transfer, held_bytes, loads_of, transfers_of
 from rooflinelib.analysis.machine import Machine, machine_for
 from rooflinelib.analysis.roofline import Roof
@@ -37,13 +37,14 @@ class Holding(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Budget:
-    """Whether the work fits, by the ideal bound. Numbers are in operations, bytes and seconds."""
+    """Whether the work fits, and how long it takes, in operations, bytes and seconds."""
 
     scenario: Scenario
     machine: Machine
     steps: list[Step]
     transfers: list[Transfer]
     loads: list[Load]
+    end: str | None = None  # set on the copy that `at` makes, whose times are not the bound's
 
     @classmethod
     def of(cls, scenario: Scenario, machine: Machine) -> "Budget":
@@ -52,6 +53,36 @@ class Budget:
         return cls(
             scenario, machine, steps, transfers, loads_of(scenario, machine, steps, transfers)
         )
+
+    def at(self, end: str | None) -> "Budget":
+        """With the times at the `low` end, the `middle` or the `high` end of their ranges."""
+        if end and end not in self._ends:
+            scenario, machine = self.scenario, self.machine
+            steps = [forecast.step_at(end, scenario, machine, step) for step in self.steps]
+            copies = [forecast.transfer_at(end, machine, one) for one in self.transfers]
+            loads = loads_of(scenario, machine, steps, copies)
+            self._ends[end] = Budget(scenario, machine, steps, copies, loads, end)
+        return self._ends[end] if end else self
+
+    @cached_property
+    def _ends(self) -> "dict[str, Budget]":
+        return {}
+
+    def with_streams(self, streams: int) -> "Budget":
+        scenario = altered(self.scenario, streams=streams)
+        if any(stage.batched for stage in scenario.stages):
+            return Budget.of(scenario, self.machine).at(self.end)
+        return Budget(scenario, self.machine, self.steps, self.transfers, self.loads, self.end)
+
+    @property
+    def likely(self) -> "Budget":
+        """What gains and speeds are compared by, on the scenario's basis."""
+        return self.at("middle" if self.scenario.basis == "expected" else None)
+
+    @property
+    def cautious(self) -> "Budget":
+        """What must fit before anything is recommended, on the scenario's basis."""
+        return self.at("high" if self.scenario.basis == "expected" else None)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Budget) and (self.scenario, self.device) == (
@@ -194,6 +225,29 @@ class Budget:
         return self.scenario.streams * self.busiest.time
 
     @property
+    def expected_time(self) -> float:
+        """What real code is likely to take for a frame of every stream."""
+        return self.at("middle").bound_time
+
+    @property
+    def expected_low(self) -> float:
+        return self.at("low").bound_time
+
+    @property
+    def expected_high(self) -> float:
+        return self.at("high").bound_time
+
+    @property
+    def expected_max_streams(self) -> int:
+        """The most streams that fit across the range."""
+        return self.at("high").max_streams
+
+    @property
+    def level(self) -> str:
+        """`fits` across the range, is `tight`, or `cannot fit` even on the bound."""
+        return "cannot fit" if not self.fits else "fits" if self.at("high").fits else "tight"
+
+    @property
     def latency(self) -> float:
         """The least time from start to end of a frame that runs every stage and never queues."""
         return sum(step.time * step.batch for step in self.steps) + sum(
@@ -208,13 +262,9 @@ class Budget:
     @cached_property
     def max_streams(self) -> int:
         """The most streams that fit at this frame rate."""
-        batched = any(stage.batched for stage in self.scenario.stages)
 
         def fits(streams: int) -> bool:
-            scenario = altered(self.scenario, streams=streams)
-            if batched:
-                return Budget.of(scenario, self.machine).fits
-            return Budget(scenario, self.machine, self.steps, self.transfers, self.loads).fits
+            return self.with_streams(streams).fits
 
         # The load of one stream gives the answer, unless batches or the memory's size change it.
         guess = max(1, math.floor(min(1e15, self.scenario.streams / self.share(self.busiest.time))))

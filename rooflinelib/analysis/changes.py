@@ -39,11 +39,14 @@ def changes(result: Budget) -> Iterator[Change]:
     yield from _fusions(result)
     for index, step in enumerate(result.steps):
         # Only what relieves the busiest resource can speed the whole up.
-        if result.overflow or result.busiest.parts.get(index):
+        if result.overflow or index in result.likely.busiest.parts:
             yield from _restructurings(result, index, step)
             yield from _moves(result, index, step)
             yield from _arithmetic(result, index, step)
     yield from _copies(result)
+    if result.scenario.code == "naive":
+        why = "Use a library, or tiles, vectors and every core."
+        yield Change("tune", "Tune the code", why, altered(result.scenario, code="tuned"))
     for mode in result.device.modes:
         if mode != result.mode and not result.overflow:
             why = "It has more cores or faster clocks, and may draw more power."

@@ -3,6 +3,7 @@
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
+from rooflinelib.analysis import forecast_words
 from rooflinelib.analysis.export import uncounted
 from rooflinelib.hardware.device import engine_label
 from rooflinelib.units import plain, prefixed, ratio
@@ -11,10 +12,7 @@ if TYPE_CHECKING:
     from rooflinelib.analysis.budget import Budget
     from rooflinelib.analysis.steps import Step
 
-IDEAL = (
-    "This is an ideal bound: the best that the hardware allows for the counted work. "
-    "Real code is often several times slower."
-)
+STATUS = {"fits": "Fits", "tight": "Tight", "cannot fit": "Cannot fit"}
 
 
 class Output(NamedTuple):
@@ -85,14 +83,14 @@ def platform(result: "Budget") -> str:
 
 def verdict(result: "Budget") -> tuple[str, str]:
     """The status, and the rest of what it says."""
-    status = "Fits:" if result.fits else "Does not fit:"
+    status = STATUS[result.level] + ":"
     if (over := result.overflow) and over.capacity:
         need, have = (prefixed(size, "B", 4) for size in (over.bytes, over.capacity.value))
         fault = f"must hold {need} in memory, and the {over.place} has {have}"
         return status, f"{work(result)} {fault}. Limited by memory capacity."
     share = result.share(result.busiest.time)
     if result.fits:
-        amount = f"uses {ratio(share, 2, percent=True)} of"
+        amount = f"ideally uses {ratio(share, 2, percent=True)} of"
     else:
         amount = "needs all of" if share == 1 else f"needs {ratio(share, 2)} times"
     headroom = f", with {tolerance(result)}" if result.scenario.tolerance else ""
@@ -103,8 +101,16 @@ def verdict(result: "Budget") -> tuple[str, str]:
         limit += f", most of all in {stage_name(result, result.limiting_index)}"
     if not result.fits:
         limit += f", at {plain(result.max_fps, down=True)} fps at most"
+    limit += f". {expectation(result)}"
     partial = " Some layers are uncounted, so it needs more." if uncounted(result.steps) else ""
     return status, f"{work(result)} {amount} {resource(result)}{headroom}. {limit}.{partial}"
+
+
+def expectation(result: "Budget") -> str:
+    times = forecast_words.ranged(result.expected_time, result.expected_low, result.expected_high)
+    allowed = prefixed(result.scenario.streams / result.demand, "s")
+    slow = ": probably too slow" * (result.fits and not result.at("middle").fits)
+    return f"Expect {times}, of {allowed} allowed{slow}"
 
 
 def resource(result: "Budget") -> str:
@@ -121,9 +127,22 @@ def resource(result: "Budget") -> str:
 
 
 def _highest_rate(result: "Budget", digits: int) -> Output:
-    return Output(
-        "Highest rate", plain(result.max_fps, digits, down=True), "fps", "with the tolerance"
-    )
+    slow = plain(result.at("high").max_fps, 2, down=True)
+    rate = plain(result.max_fps, digits, down=True)
+    return Output("Highest rate", rate, "fps", f"at best; {slow} at the slow end")
+
+
+def _expected(result: "Budget") -> Output:
+    ends = forecast_words.span(result.expected_low, result.expected_high)
+    label = forecast_words.LABELS[forecast_words.origin(result)]
+    return _amount("Expected", result.expected_time, "s", 3, f"{ends}, {label}")
+
+
+def _most_streams(result: "Budget") -> Output:
+    about = f"at the slow end; {result.max_streams} at best"
+    if result.scenario.basis == "bound":
+        about = f"at best; {result.expected_max_streams} at the slow end"
+    return Output("Most streams", str(result.cautious.max_streams), "", about)
 
 
 def _amount(name: str, value: float | None, unit: str, digits: int, meaning: str) -> Output:
@@ -135,10 +154,9 @@ def pipeline_outputs(result: "Budget", digits: int) -> list[Output]:
     room = f"of {prefixed(result.capacity, 'B')}" if result.capacity else "of an unknown capacity"
     return [
         _highest_rate(result, digits),
-        Output(
-            "Most streams", str(result.max_streams), "", f"at {plain(result.scenario.fps, 6)} fps"
-        ),
+        _most_streams(result),
         _amount("Bound time", result.bound_time, "s", digits, "a frame of each stream"),
+        _expected(result),
         _amount("Latency", result.latency, "s", digits, "of one frame, at best"),
         _amount("Memory held", result.footprint, "B", digits, room),
     ]
@@ -171,6 +189,7 @@ def outputs(result: "Budget", digits: int) -> list[Output]:
             f"the ridge is at {plain(roof.ridge)}",
         ),
         _amount("Bound time", result.bound_time, "s", digits, "for one frame, at best"),
+        _expected(result),
         _highest_rate(result, digits),
     ]
 

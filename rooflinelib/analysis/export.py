@@ -3,6 +3,7 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+from rooflinelib.analysis import forecast_words
 from rooflinelib.errors import choose
 from rooflinelib.networks.table import Network
 
@@ -18,6 +19,7 @@ _NUMBERS = (
     *("ops", "bytes", "intensity", "peak", "bandwidth", "ridge"),
     *("required_throughput", "required_bandwidth", "compute_share", "bandwidth_share"),
     *("bound_time", "max_fps", "max_streams", "latency", "footprint", "capacity", "limit", "fits"),
+    *("expected_time", "expected_low", "expected_high", "expected_max_streams", "level"),
 )
 
 
@@ -25,7 +27,7 @@ def document(result: "Budget") -> Row:
     advice = [
         {
             key: _finite(getattr(one, key))
-            for key in ("kind", "change", "why", "gain", "fits", "fine")
+            for key in ("kind", "change", "why", "gain", "expected_gain", "fits", "level", "fine")
         }
         for one in result.advice
     ]
@@ -75,8 +77,7 @@ def _summary(result: "Budget") -> Row:
         **{name: _finite(getattr(result, name)) for name in _NUMBERS},
         **dict.fromkeys(_unknown(result.steps)),
         "limiting_stage": result.limiting_index + 1,
-        # The model gives a bound only, and a bound must not pass for an expectation.
-        **dict.fromkeys(("expected_time", "expected_low", "expected_high")),
+        "expected_origin": forecast_words.origin(result),
         "peak_precision": roof and roof.precision,
         "tensor_cores": bool(roof and roof.tensor_cores),
         "peak_origin": roof and roof.peak.origin,
@@ -98,11 +99,12 @@ def stages(result: "Budget") -> list[Row]:
             "intensity": _finite(step.intensity),
             **{key: None for key in _unknown([step]) if key in ("ops", "bytes", "intensity")},
             "bound_time": step.time,
+            "expected_time": likely.time,
             "limit": step.limit,
             "share": result.share(step.time / step.stage.every),
             **(_network(step) if step.layers else {}),
         }
-        for step in result.steps
+        for step, likely in zip(result.steps, result.at("middle").steps, strict=True)
     ]
 
 

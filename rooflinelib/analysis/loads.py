@@ -21,10 +21,11 @@ class Transfer(NamedTuple):
     bytes: float
     rate: Figure
     every: int
+    slowdown: float = 1  # of a real copy
 
     @property
     def time(self) -> float:
-        return self.bytes / self.rate.value
+        return self.slowdown * self.bytes / self.rate.value
 
 
 class Load(NamedTuple):

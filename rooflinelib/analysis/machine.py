@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from rooflinelib.analysis.roofline import Roof, find_roof
 from rooflinelib.errors import InputError, listed
 from rooflinelib.hardware.device import FIXED_FUNCTION, PRECISIONS, Device, engine_label
+from rooflinelib.hardware.efficiency import Coefficients, Efficiency, class_defaults
 from rooflinelib.hardware.figure import Figure
 from rooflinelib.hardware.modes import in_mode, mode_named
 from rooflinelib.scenario import Stage
@@ -30,7 +31,20 @@ class Machine:
             engines, sources = self.device.engines | cpus, self.host.sources | rated.sources
             self.device = self.device.changed(engines=engines, sources=sources)
         self._default_engine = rated.default_engine
-        self.roof = cache(self._roof)
+        self.roof, self.usual = cache(self._roof), cache(self._usual)
+
+    def _usual(self, engine: str, kind: str) -> Coefficients:
+        """For tuned code: the profile's, and where it has none, those of the engine's class."""
+        found = class_defaults()[self.device.class_of(engine)][kind].over(Coefficients())
+        own = self.fitted(engine, kind)
+        return own.over(found) if own else found
+
+    def fitted(self, engine: str, kind: str) -> Efficiency | None:
+        """A mode that replaces an engine need not repeat them."""
+        rated = self.rated.engines.get(engine)
+        return self.device.engines[engine].efficiency.get(kind) or (
+            rated.efficiency.get(kind) if rated else None
+        )
 
     def _roof(self, engine: str, precision: str, matrix: bool) -> Roof | None:
         return find_roof(self.device, engine, precision, matrix)

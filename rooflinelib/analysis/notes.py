@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from rooflinelib.analysis import forecast_words
 from rooflinelib.analysis.explain import stage_name
 from rooflinelib.analysis.export import uncounted
 from rooflinelib.analysis.loads import size_mismatches
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 
 def notes(result: "Budget") -> list[str]:
     device = result.machine.device
-    found = [note for step in result.steps for note in _of_work(step)]
+    found = list(forecast_words.warnings(result))
+    found += [note for step in result.steps for note in _of_work(step)]
     found += _of_figures(result)
     found += [note for step in result.steps for note in _of_roof(step)]
     found += [*_of_inputs(result), *_of_memory(result)]
@@ -78,7 +80,10 @@ def _of_roof(step: "Step") -> Iterator[str]:
     if bits > 8 * ITEMSIZE[roof.precision]:
         yield f"{bits:.3g}-bit samples are wider than {roof.precision}, whose roof may not apply."
     elif 0 < bits <= 8 and step.limit == "compute" and step.stage.precision == "fp32":
-        yield "Code for 8-bit pixels can use narrower arithmetic and beat an fp32 roof."
+        yield (
+            "The bound holds only for the work as counted. Code for 8-bit pixels can use narrower "
+            "arithmetic and beat an fp32 roof, as NVIDIA's 7 × 7 and 11 × 11 do on the Xavier."
+        )
 
 
 def _of_inputs(result: "Budget") -> Iterator[str]:

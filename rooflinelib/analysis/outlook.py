@@ -26,21 +26,25 @@ def outlook(result: Budget) -> list[str]:
 
 
 def _stopping(result: Budget) -> Iterator[str]:
-    index, load = result.limiting_index, result.busiest
+    likely = result.likely
+    index, load = likely.limiting_index, likely.busiest
     name = stage_name(result, index)
-    if result.fits:
-        spare = plain(1 / result.share(load.time), 2, down=True)
-        yield f"The goal is met on the bound, {spare} times over. Measure before you optimise more."
+    if result.cautious.fits:
+        spare = plain(1 / result.share(result.cautious.busiest.time), 2, down=True)
+        where = "at the slow end" if result.cautious.end else "on the bound"
+        yield f"The goal is met {where}, {spare} times over. Measure before you optimise more."
+    elif result.fits:
+        yield "It fits only with good enough code. Time yours, and calibrate, before you commit."
     elif not result.advice:
         yield f"No one change gains 1%: {_obstacle(result, name)}"
     # Amdahl's law, over every resource: what would be left if that stage took no time at all.
-    rest, other = max((_without(result, x, index), x.name) for x in result.loads)
+    rest, other = max((_without(likely, x, index), x.name) for x in likely.loads)
     if rest > load.time * 1e-9:
         cap = load.time / rest
         short = " That alone is not enough." if result.share(rest) >= 1 else ""
         yield (
             f"Amdahl's law caps the gain from {name} at {plain(cap)}×: "
-            f"without it, the load on the {other} is still "
+            f"without it, the {'expected ' * bool(likely.end)}load on the {other} is still "
             f"{ratio(result.share(rest), 2, percent=True)}.{short}"
         )
 

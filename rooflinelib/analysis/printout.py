@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
-from rooflinelib.analysis import explain
+from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.hardware.device import engine_label
 from rooflinelib.units import plain, prefixed, ratio
 
@@ -18,7 +18,7 @@ _HEAVIEST_LAYERS = 10
 
 def stage_table(result: "Budget") -> Table:
     """Per frame of one stream. The first row is the heading."""
-    rows: Table = [("Stage", "Runs on", "Work", "Traffic", "Bound", "Limit", "Load")]
+    rows: Table = [("Stage", "Runs on", "Work", "Traffic", "Bound", "Expected", "Limit", "Load")]
     for number, step in enumerate(result.steps, start=1):
         share = ratio(result.share(step.time / step.stage.every), 2, percent=True)
         rows.append(
@@ -28,6 +28,7 @@ def stage_table(result: "Budget") -> Table:
                 _work(step),
                 "not stated" if step.cost.seconds and not step.bytes else prefixed(step.bytes, "B"),
                 prefixed(step.time, "s"),
+                prefixed(result.at("middle").steps[number - 1].time, "s", 2),
                 step.limit,
                 share + (f" (1 frame in {step.stage.every})" if step.stage.every > 1 else ""),
             )
@@ -86,17 +87,21 @@ def _parts(result: "Budget", digits: int) -> Iterator[str | Table]:
     yield rows + [(o.name, f"{o.value} {o.unit}".strip(), o.meaning) for o in outputs]
     if not roof:
         yield stage_table(result)
-        loads = [(x.name, ratio(result.share(x.time), 2, percent=True)) for x in result.loads]
-        yield [("Resource", "Load"), *loads]
+        ends = zip(*(result.at(end).loads for end in (None, "middle", "high")), strict=True)
+        loads = [
+            (same[0].name, *(ratio(result.share(x.time), 2, percent=True) for x in same))
+            for same in ends
+        ]
+        yield [("Resource", "Ideal load", "Expected", "Slow end"), *loads]
     for step in (step for step in result.steps if step.layers):
         yield f"{step.values['model']} has {explain.network_totals(step)}. The slowest:"
         slowest = sorted(range(len(step.layers)), key=lambda index: -step.layers[index].time)
         yield [LAYER_HEADING, *(layer_row(step, index) for index in slowest[:_HEAVIEST_LAYERS])]
-    if not (roof and result.fits):
+    if not (roof and result.cautious.fits):
         if advice := [(one.change, one.effect, one.why) for one in result.advice]:
             yield [("What would help", "Gain", "Why"), *advice]
         yield "\n".join(result.outlook)
-    yield "\n".join([explain.IDEAL, *result.notes])
+    yield "\n".join([forecast_words.basis(result), *result.notes])
 
 
 def text_table(rows: Sequence[Sequence[str]], indent: str = "  ") -> str:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from rooflinelib.analysis.demand import Demand, demand_of, fused
 from rooflinelib.analysis.machine import Machine
 from rooflinelib.analysis.roofline import Roof
 from rooflinelib.errors import InputError, StageError
@@ -52,6 +53,7 @@ class Step(NamedTuple):
     time: float
     limit: str
     source: int | None  # the step whose data it reads, unless it reads the input
+    demand: Demand | None  # of its whole kernel, if that runs under a roof
 
     @property
     def takes_frame(self) -> bool:
@@ -186,8 +188,11 @@ def _fused(kernel: list[Step], stored: list[bool]) -> list[Step]:
         moved.append(max(0, step.cost.bytes - written - (read if place else 0)) / step.batch)
     bandwidth = kernel[0].bandwidth.value
     limit = limit_of(sum(step.compute_time for step in kernel), sum(moved) / bandwidth)
+    memory = sum(moved) * kernel[0].batch / bandwidth
+    demand = fused([step.demand for step in kernel if step.demand], memory)
     return [
         step._replace(
+            demand=demand,
             bytes=own,
             limit=limit,
             time=step.compute_time if limit == "compute" else own / bandwidth,
@@ -269,7 +274,21 @@ def _step(
         time = sum(layer.time for layer in layers)
         computing = sum(layer.time for layer in layers if layer.limit == "compute")
         limit = limit_of(computing, time - computing)
+    demand = None
+    if roof:
+        peaks = [layer.roof.peak.value for layer in layers] or [roof.peak.value]
+        cache = machine.device.engines[engine].cache
+        sizes = bandwidth.value, cache.value if cache else 0, ITEMSIZE[stage.precision]
+        demand = demand_of(
+            workload,
+            values,
+            cost,
+            peaks,
+            (machine.roof(engine, "fp32", False) or roof).peak.value,
+            *sizes,
+        )
     return Step(
+        demand=demand,
         stage=stage,
         values=values,
         offers=offers,

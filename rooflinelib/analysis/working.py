@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rooflinelib.analysis import forecast
 from rooflinelib.analysis.budget import Budget
+from rooflinelib.analysis.demand import times_of
 from rooflinelib.analysis.explain import op_unit
 from rooflinelib.analysis.roofline import Roof
 from rooflinelib.hardware.device import ITEMSIZE, engine_label
@@ -42,7 +44,7 @@ def working(result: Budget, roof: Roof) -> list[Line]:
     bandwidth = _quantity(result.bandwidth / 1e9, "GB/s")
     throughput = _quantity(result.required_throughput / 1e9, f"G{op}/s")
     traffic = _quantity(result.required_bandwidth / 1e9, "GB/s")
-    time = _text(prefixed(result.bound_time, "s", _DIGITS)).replace("µ", r"}\mu\text{")
+    time = _time(result.bound_time, _DIGITS)
     headroom = f"(1 + {_number(result.scenario.tolerance)})"
     per_second = rf"\times {_number(result.scenario.fps)} \times {headroom}"
     symbols = r"\times \text{fps} \times (1 + \text{tolerance})"
@@ -92,7 +94,63 @@ def working(result: Budget, roof: Roof) -> list[Line]:
             _over("1", rf"{time} \times {headroom}"),
             _quantity(result.max_fps, "fps"),
         )
-    return [Line(title, parts) for title, parts in steps.items()]
+    return [Line(title, parts) for title, parts in (steps | _expected(result)).items()]
+
+
+def _expected(result: Budget) -> dict[str, tuple[str, ...]]:
+    step, demand = result.step, result.step.demand
+    assert demand
+    k = forecast.assumed(result.scenario, result.machine, step, demand.kind).coefficients
+    (terms,) = demand.terms(k.on_chip)
+    overhead, compute, memory, _ = map(_time, times_of(terms, k))
+    t_c, t_m, t_0 = (rf"t_\text{{{name}}}" for name in ("compute", "memory", "launch"))
+    lines: dict[str, tuple[str, ...]] = {"Launch overhead": (t_0, overhead)}
+    work, ideal = _text("ideal time of the work"), _time(terms.compute)
+    if terms.compute > step.compute_time * 1.001:
+        work += " + " + _text("loads of weights")
+    if k.sample_ops and terms.sample:
+        work += rf" + {_number(k.sample_ops)}\ {_text('operations a sample')}"
+        ideal += f" + {_time(k.sample_ops * terms.sample)}"
+    traffic, once = _text("ideal time of the traffic"), _time(step.bytes / step.bandwidth.value)
+    if later := terms.later_passes:
+        first = _time(k.overhead)
+        lines["Launch overhead"] = (
+            t_0,
+            rf"{first} + {later} \times {_time(k.overhead * k.pass_overhead)}",
+            overhead,
+        )
+        passes = f"(1 + {later} / {_number(k.cache_speedup)})" if terms.near else str(1 + later)
+        traffic = rf"{_text('passes' + ' (later ones cached)' * bool(terms.near))} \times {traffic}"
+        once = rf"{passes} \times {once}"
+    rest, spread = _number(round(1 - k.overlap, 3)), _number(k.spread)
+    low, high = _time(result.expected_low), _time(result.expected_high)
+    return lines | {
+        "Real compute time": (
+            t_c,
+            _over(work, _text("share of the peak")),
+            _over(ideal, plain(k.compute)),
+            compute,
+        ),
+        "Real memory time": (
+            t_m,
+            _over(traffic, _text("share of the bandwidth")),
+            _over(once, plain(k.memory)),
+            memory,
+        ),
+        "Expected time": (
+            rf"{t_0} + \max({t_c}, {t_m}) + (1 - \text{{overlap}}) \min({t_c}, {t_m})",
+            rf"{overhead} + \max({compute}, {memory}) + {rest} \min({compute}, {memory})",
+            _time(result.expected_time),
+        ),
+        "Range": (
+            _text(f"that divided and multiplied by {spread} (but not below the bound)"),
+            rf"{low}\ \text{{to}}\ {high}",
+        ),
+    }
+
+
+def _time(seconds: float, digits: int = 3) -> str:
+    return _text(prefixed(seconds, "s", digits)).replace("µ", r"}\mu\text{")
 
 
 def _cpu_peak(result: Budget, roof: Roof) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import traceback
 
 import typer
 
-from rooflinelib.cli import measure, read
+from rooflinelib.cli import calibrate, measure, read
 from rooflinelib.cli.budget import budget, parameter_help
 from rooflinelib.cli.compare import EXAMPLES, compare
 from rooflinelib.cli.devices import devices
@@ -32,6 +32,7 @@ app.command(epilog=option_help())(multi_gpu_fft)
 app.command()(measure.machine)
 app.command(epilog=measure.COUNT_EXAMPLES)(measure.count)
 app.command(epilog=read.EXAMPLES)(read.read)
+app.command(epilog=calibrate.EXAMPLES)(calibrate.calibrate)
 app.command(epilog=measure.TUNE_EXAMPLES)(measure.tune)
 
 

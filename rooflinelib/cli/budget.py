@@ -7,7 +7,7 @@ import typer
 from rooflinelib import api
 from rooflinelib.cli import arguments
 from rooflinelib.cli.output import AsJson, json_text
-from rooflinelib.scenario import SCENARIO_OPTIONS, STAGE_OPTIONS
+from rooflinelib.scenario import FORECAST_OPTIONS, SCENARIO_OPTIONS, STAGE_OPTIONS
 from rooflinelib.workloads import WORKLOADS
 from rooflinelib.workloads.frames import FRAME
 from rooflinelib.workloads.presets import PRESETS
@@ -24,6 +24,8 @@ def budget(
     tolerance: arguments.Tolerance = None,
     streams: arguments.Streams = None,
     host: arguments.Host = None,
+    basis: arguments.Basis = None,
+    calibration: arguments.Calibration = None,
     cores: arguments.Cores = None,
     vector_units: arguments.VectorUnits = None,
     fma_factor: arguments.FmaFactor = None,
@@ -44,6 +46,8 @@ def budget(
         tolerance=tolerance,
         streams=streams,
         host=host,
+        basis=basis,
+        calibration=calibration,
         cores=cores,
         vector_units=vector_units,
         fma_factor=fma_factor,
@@ -70,9 +74,11 @@ def parameter_help() -> str:
     ]
     frame = " ".join(f"{p.name}={p.text(p.default)}" for p in FRAME)
     presets = [f"  {preset.name + '=':16} {', '.join(preset.choices)}" for preset in PRESETS]
-    options = [*STAGE_OPTIONS.values(), *SCENARIO_OPTIONS.values()]
+    options = [*STAGE_OPTIONS.values(), *SCENARIO_OPTIONS.values(), *FORECAST_OPTIONS.values()]
     settings = [
-        f"  {p.name + '=':16} {p.help}" for p in options if p.name not in ("fps", "streams")
+        f"  {p.name + '=':16} {p.help}"
+        for p in options
+        if p.name not in ("fps", "streams", "basis")
     ]
     for title, rows in (
         ("Workloads, with their defaults:", [*lines, f"  {'FRAME is':16} {frame}"]),

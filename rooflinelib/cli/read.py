@@ -20,6 +20,7 @@ from rooflinelib.results import roofs
 EXAMPLES = """\b
 Examples:
   roofline read kernels.csv --before last-week.csv
+  roofline read kernels.csv --to nvidia-b200
   roofline read likwid.txt --device this-machine --bytes Solve=3.7GB
   roofline read roofline.json --out my-node.toml"""
 
@@ -39,6 +40,7 @@ def read(
     gpu_gflops: arguments.GpuGflops = None,
     bandwidth: arguments.Bandwidth = None,
     before: Annotated[str | None, option("FILE", "An earlier profile of the same kernels.")] = None,
+    to: Annotated[str | None, option("ID|FILE", "Project the times onto this device.")] = None,
     flops: Annotated[list[str] | None, many("--flops", "KERNEL=N", "Your own figure.")] = None,
     moved: Annotated[list[str] | None, many("--bytes", "KERNEL=N", "Your own figure.")] = None,
     seconds: Annotated[list[str] | None, many("--seconds", "KERNEL=N", "Your own figure.")] = None,
@@ -50,7 +52,7 @@ def read(
 ) -> None:
     """Put the kernels in a profiler's file on the roofline, or read a benchmark's roofs."""
     if out and files.expand(out).resolve() in [
-        files.expand(f).resolve() for f in (file, before, device) if f
+        files.expand(f).resolve() for f in (file, before, device, to) if f
     ]:
         raise InputError("--out", "is a file that is read", "Choose another")
     typed = {
@@ -78,6 +80,7 @@ def read(
         mode=mode,
         precision=precision,
         before=before,
+        to=to,
         flops=_by_kernel(flops),
         bytes=_by_kernel(moved),
         seconds=_by_kernel(seconds),

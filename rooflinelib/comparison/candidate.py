@@ -9,12 +9,12 @@ from rooflinelib.comparison.energy import Draw, draw_of
 from rooflinelib.comparison.terms import Terms
 from rooflinelib.hardware.device import Device, engine_label
 from rooflinelib.money import Money
-from rooflinelib.scenario import altered
 from rooflinelib.units import plain, prefixed
 
 _KWH_A_YEAR = 365 * 24 / 1000  # for each watt
 _KEYS = (
     *("device", "name", "engine", "mode", "placement", "fits", "units", "limit", "share"),
+    *("level", "expected_time", "expected_low", "expected_high"),
     *("bound_time", "max_fps", "energy", "power", "power_budget", "energy_method"),
     *("price", "price_note", "total_price", "running_cost", "battery_life", "pareto"),
 )
@@ -69,8 +69,34 @@ class Candidate:
 
     @property
     def tier(self) -> int:
-        """0 fits, 1 needs more units, 2 is too slow or too small for even one stream."""
-        return 0 if self.fits else 1 if self.units else 2
+        """On the basis: 0 is enough, 1 needs more units, 2 is not enough for even one stream."""
+        return 0 if self.units == 1 else 1 if self.units else 2
+
+    @property
+    def load(self) -> float:
+        """Its share of the time, at the slow end unless the basis is the bound."""
+        return self.result.share(self.result.cautious.busiest.time)
+
+    @property
+    def time(self) -> float:
+        """The expected time, unless the basis is the bound."""
+        return self.result.likely.bound_time
+
+    @property
+    def level(self) -> str:
+        return self.result.level
+
+    @property
+    def expected_time(self) -> float:
+        return self.result.expected_time
+
+    @property
+    def expected_low(self) -> float:
+        return self.result.expected_low
+
+    @property
+    def expected_high(self) -> float:
+        return self.result.expected_high
 
     @property
     def limit(self) -> str:
@@ -133,7 +159,7 @@ class Candidate:
     def shortfall(self) -> float:
         """The factor by which one unit is too slow or too small, whichever is worse."""
         over = self.result.overflow
-        return max(self.share, over.bytes / over.capacity.value if over and over.capacity else 0)
+        return max(self.load, over.bytes / over.capacity.value if over and over.capacity else 0)
 
     def to_dict(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in _KEYS}
@@ -144,15 +170,10 @@ class Candidate:
 
 def candidate(device: str, result: Budget, terms: Terms) -> Candidate:
     """Streams are shared out whole between units."""
-    streams, fits = result.scenario.streams, result.fits
-    most = streams if fits else result.max_streams if streams > 1 else 0
+    streams, fits, cautious = result.scenario.streams, result.fits, result.cautious
+    most = streams if cautious.fits else cautious.max_streams if streams > 1 else 0
     units = math.ceil(streams / most) if most else None
-    each = result
-    if units and units > 1:
-        part = altered(result.scenario, streams=math.ceil(streams / units))
-        batched = any(stage.batched for stage in part.stages)
-        same = (result.steps, result.transfers, result.loads)
-        each = Budget.of(part, result.machine) if batched else Budget(part, result.machine, *same)
+    each = result.with_streams(math.ceil(streams / units)) if units and units > 1 else result
     draw = draw_of(each, units or 1, streams, terms.idle_share)
     price = _price(device, each, terms)
     to_buy = (units or 1) - (device in terms.have)

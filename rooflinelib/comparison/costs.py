@@ -33,7 +33,7 @@ def dollars(amount: float) -> str:
 
 
 COSTS = {
-    "time": Measure("Bound time", "s", "bound_time", lambda seconds: prefixed(seconds, "s")),
+    "time": Measure("Time", "s", "time", lambda seconds: prefixed(seconds, "s")),
     "energy": Measure("Energy a frame", "J", "energy", lambda joules: prefixed(joules, "J")),
     "power": Measure("Average power", "W", "power", lambda watts: f"{plain(watts)} W"),
     "price": Measure("Price", "USD", "total_price", dollars),

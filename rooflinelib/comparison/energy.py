@@ -16,7 +16,7 @@ class Draw(NamedTuple):
 
 def draw_of(each: Budget, units: int, streams: int, idle_share: float) -> Draw | None:
     """`each` is one unit's part of the `streams`. Too slow a device is taken to run flat out."""
-    device, rated, seconds = each.machine.device, each.device, each.busiest.time
+    device, rated, seconds = each.machine.device, each.device, each.likely.busiest.time
     if each.overflow:
         return None
     frames = min(streams * each.scenario.fps, units / seconds)

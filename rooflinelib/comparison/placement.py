@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rooflinelib.analysis.budget import Budget
+from rooflinelib.analysis.forecast import time_at
 from rooflinelib.analysis.machine import Machine
 from rooflinelib.analysis.steps import NOTHING, Values, kernel_on, offered_after, refusal_of
 from rooflinelib.errors import InputError
@@ -60,7 +61,7 @@ def placements(
     `kind` keeps general work to one kind of engine. At `home`, on the scenario's own device and in
     its own mode, its typed-in rates hold and its own placement stands unless ours is faster.
     """
-    options = [_options(kernel, machine, scenario.streams, kind, home) for kernel in kernels]
+    options = [_options(kernel, machine, scenario, kind, home) for kernel in kernels]
 
     def result(chosen: Sequence[_Option]) -> Budget:
         stages = tuple(stage for option in chosen for stage in option.stages)
@@ -71,11 +72,11 @@ def placements(
     found = [result(_greedy(options))]
     with suppress(InputError):
         found += [Budget.of(scenario, machine)] if home and not kind else []
-    return [min(reversed(found), key=lambda one: one.bound_time)]
+    return [min(reversed(found), key=lambda one: one.likely.bound_time)]
 
 
 def _options(
-    kernel: Kernel, machine: Machine, streams: int, kind: str | None, home: bool
+    kernel: Kernel, machine: Machine, scenario: Scenario, kind: str | None, home: bool
 ) -> list[_Option]:
     device, first = machine.device, kernel.stages[0]
     traits, bandwidth = first.definition.traits, device.memory.bandwidth.value
@@ -91,11 +92,12 @@ def _options(
         stages = kernel.on(engine)
         if home and first.pixel_rate and machine.engine_for(first) == engine:
             stages = (altered(first, engine=engine), *stages[1:])
-        if steps := kernel_on(machine, stages, kernel.offered, streams):
+        if steps := kernel_on(machine, stages, kernel.offered, scenario.streams):
             time = compute = moved = 0.0
             for step in steps:
+                ideal = scenario.basis == "bound"
                 time, compute, moved = (
-                    time + step.time,
+                    time + (step.time if ideal else time_at("middle", scenario, machine, step)),
                     compute + step.compute_time,
                     moved + step.bytes,
                 )

@@ -42,9 +42,9 @@ class Comparison:
 
     @cached_property
     def contenders(self) -> list[Candidate]:
-        """Each device's best, if it fits and its cost on the goal is known."""
+        """Each device's best, if one unit is enough and its cost on the goal is known."""
         cost = COSTS[ORDER[self.terms.goal][0]]
-        return [one for one in self.best_by_device if one.fits and cost.of(one) is not None]
+        return [one for one in self.best_by_device if not one.tier and cost.of(one) is not None]
 
     @property
     def winner(self) -> Candidate | None:
@@ -72,7 +72,7 @@ class Comparison:
         """What `roofline compare --json` prints."""
         return {
             "goal": self.terms.goal,
-            "basis": "bound",
+            "basis": self.scenario.basis,
             "winner": self.winner.device if self.winner else None,
             "verdict": self.verdict,
             "notes": self.notes,
@@ -90,7 +90,7 @@ class Comparison:
         return [
             self.verdict,
             table.text_rows(rows, self.terms),
-            "\n".join([table.LEGEND, *self.notes]),
+            "\n".join([table.legend(self.scenario.basis), *self.notes]),
         ]
 
     def __repr__(self) -> str:
@@ -148,9 +148,15 @@ def compare(
 
 
 def _rank(one: Candidate, goal: str) -> tuple[float, ...]:
-    """Among those that cannot do the work in any number, the nearest miss is first."""
+    """What is tight comes after what fits. Where no number is enough, the nearest miss is first."""
     costs = (COSTS[cost].order(one) for cost in ORDER[goal])
-    return one.tier, one.shortfall * (one.tier == 2), *costs, one.result.step.compute_time
+    return (
+        not one.fits,
+        one.tier,
+        one.shortfall * (one.tier == 2),
+        *costs,
+        one.result.step.compute_time,
+    )
 
 
 def _own_machine(scenario: Scenario, home: Device | None, host: Device | None) -> Machine | None:

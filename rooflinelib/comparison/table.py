@@ -10,10 +10,17 @@ from rooflinelib.comparison.costs import COSTS
 from rooflinelib.comparison.terms import Terms
 from rooflinelib.units import plain, ratio
 
-LEGEND = (
-    "★ unbeaten on time, energy and price together;  ? an unverified or assumed rate;  "
-    "~ an assumed idle power;  # a stage"
-)
+
+def legend(basis: str) -> str:
+    times = (
+        "Time is expected, and load is at its slow end"
+        if basis == "expected"
+        else "Time and load are ideal"
+    )
+    return (
+        f"{times}.  ★ unbeaten on time, energy and price together;  "
+        "? an unverified or assumed rate;  ~ an assumed idle power;  # a stage"
+    )
 
 
 class Column(NamedTuple):
@@ -33,7 +40,7 @@ def columns(terms: Terms) -> list[Column]:
     return [
         Column("Device", lambda one: one.name + " ★" * one.pareto, lambda one: one.name.lower()),
         costs.pop(terms.goal),
-        Column("Load", load_text, lambda one: (one.tier, one.units or 0, one.share)),
+        Column("Load", load_text, lambda one: (one.tier, one.units or 0, one.load)),
         *costs.values(),
         _drawn("power", "Power"),
         *([battery] if terms.battery else []),
@@ -65,13 +72,14 @@ def duration(seconds: float) -> str:
 
 
 def load_text(one: Candidate) -> str:
+    load = ratio(one.load, 2, percent=True)
     if one.tier == 1:
-        return f"✗ needs {one.units} units"
+        return f"{'⚠ tight:' if one.fits else '✗ needs'} {one.units} units"
     if one.result.overflow:
         return "✗ memory too small"
     if one.fits:
-        return f"✓ {ratio(one.share, 2, percent=True)}"
-    return f"✗ {ratio(one.share, 2)}× too slow"
+        return f"⚠ tight: {load}" if one.tier else f"✓ {load}"
+    return f"✗ {ratio(one.load, 2)}× too slow"
 
 
 def _time(one: Candidate) -> str:

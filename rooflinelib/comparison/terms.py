@@ -43,7 +43,6 @@ class Terms:
 def read_terms(
     *,
     goal: str = "fastest",
-    basis: str = "bound",
     engine: str | None = None,
     category: str | Iterable[str] | None = None,
     have: Iterable[str] = (),
@@ -55,8 +54,6 @@ def read_terms(
     battery: object = None,
     idle_share: object = None,
 ) -> Terms:
-    if choose(basis, ("bound", "expected"), "basis", "a basis") != "bound":
-        raise InputError("basis", "no expected time is modelled, only the ideal bound", "Use bound")
     known = {"USD": 1.0, **RATES, **_rates(rates or {})}
     own = {key: _own_price(key, price, known) for key, price in (prices or {}).items()}
     limit = None if max_price is None else _money(max_price, "max_price", known)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from rooflinelib.analysis import explain
+from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.comparison.candidate import Candidate
 from rooflinelib.comparison.constraints import limits_text
 from rooflinelib.comparison.costs import COSTS, ORDER, Measure, dollars
@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 _MUCH_MEMORY = 4e9
 # Two estimates of energy within this factor may well be the other way round.
 _ROUGH = 1.5
+_BASES = {
+    "bound": "Times are ideal bounds, and real code is often several times slower.",
+    "expected": "Speed and energy are as expected, and a device is recommended only if it fits at "
+    "the slow end of its range. That range is wider for one that was never timed.",
+}
 _NOT_A_COMPUTER = {
     "chip": "a board, memory and a power supply",
     "module": "a carrier board",
@@ -42,33 +47,49 @@ def verdict(result: "Comparison") -> tuple[str, str]:
         sentences = [f"{title(winner)}, {_why(winner, result)}{_provided(winner)}."]
         sentences.append(_runner_up(result, cost, within))
         sentences += [f"Several units beat it: {_fleet(fleet, result, cost)}"] if fleet else []
-    elif first.fits:
+        sentences.append(_tight_rival(result, cost))
+    elif not first.tier:
         status = "No winner:"
         sentences = [f"{_devices(_fitting(result), 'fit')}, but no {_lacking(result)} is known."]
+    elif first.fits:
+        status, tight = (
+            "Tight:",
+            min((c for c in result.candidates if c.fits), key=lambda c: c.load),
+        )
+        sentences = [
+            f"no single device{within} fits across its range. The nearest is {title(tight)}, which "
+            f"fits on the bound{_provided(tight)}. {explain.expectation(tight.result)}."
+        ]
+        sentences += [f"To be safe, {_fleet(fleet, result, cost)}"] if fleet else []
     elif fleet:
         status = f"No single unit{within} fits:"
         sentences = [_fleet(fleet, result, cost), f"Alone, {_nearest(result)}"]
     else:
         status, sentences = f"Nothing{within} fits:", [_nearest(result)]
-    sentences += [] if first.fits else [_over_the_limit(result)]
+    sentences += [] if not first.tier else [_over_the_limit(result)]
     return status, " ".join(filter(None, (*sentences, _unranked(result))))
 
 
 def _why(one: Candidate, result: "Comparison") -> str:
-    goal, load = result.terms.goal, f"{ratio(one.share, 2, percent=True)} load"
+    goal, load = result.terms.goal, f"{ratio(one.load, 2, percent=True)} load"
+    ideal = result.scenario.basis == "bound"
+    load = f"an ideal {load}" if ideal else f"{load} at the slow end"
     if goal == "fastest":
         time = COSTS["time"].shown(one)
-        return f"with an ideal bound of {time} ({load}), set by {explain.resource(one.result)}"
+        if not ideal:
+            time = forecast_words.ranged(one.time, one.expected_low, one.expected_high)
+        kind = "a bound of" if ideal else "an expected"
+        return f"with {kind} {time} and {load}, set by {explain.resource(one.result.likely)}"
     if goal == "cheapest":
         price = price_text(one)
-        return f"{'as' if price.startswith('you') else 'for'} {price}, at an ideal {load}"
+        return f"{'as' if price.startswith('you') else 'for'} {price}, at {load}"
     assert one.draw
     idle = ratio(one.draw.idle / one.draw.power, 2, percent=True)
     life = f", or {duration(one.battery_life)} on the battery" if one.battery_life else ""
     known = "an assumed" if "assumed" in one.draw.method else "its"
     return (
         f"at about {COSTS['energy'].shown(one)} a frame{life}: {COSTS['power'].shown(one)} "
-        f"at an ideal {load}, of which {idle} is {known} idle power"
+        f"on average, of which {idle} is {known} idle power"
     )
 
 
@@ -76,6 +97,8 @@ def _provided(one: Candidate) -> str:
     """What could undo the choice."""
     held = (one.result.footprint or 0) / (one.units or 1)
     doubts = ["on an unverified or assumed rate"] * one.doubtful
+    if not one.tier and one.level == "tight":
+        doubts.append("but it is tight, and real code may not fit")
     if one.result.capacity is None and held > _MUCH_MEMORY:
         doubts.append(f"if it is given {prefixed(held, 'B')} of memory")
     if one.power and one.power_budget and one.power > one.power_budget * (one.units or 1) * 1.01:
@@ -95,21 +118,30 @@ def _runner_up(result: "Comparison", cost: Measure, within: str) -> str:
     return f"Runner-up: {title(second)}, at {cost.shown(second)}{close}."
 
 
+def _tight_rival(result: "Comparison", cost: Measure) -> str:
+    tight = [one for one in result.best_by_device if one.fits and one.tier == 2]
+    rival = min(tight, key=cost.order, default=None)
+    if result.terms.goal != "cheapest" or not (rival and result.winner):
+        return ""
+    cheaper = cost.order(rival) < cost.order(result.winner)
+    return f"{rival.name} costs {cost.shown(rival)}, but is tight." * cheaper
+
+
 def _nearest(result: "Comparison") -> str:
     one = min(result.candidates, key=lambda one: one.shortfall)
     if (over := one.result.overflow) and over.capacity:
         sizes = f"{prefixed(over.bytes, 'B', 4)} and has {prefixed(over.capacity.value, 'B', 4)}"
-        slow = f", and is {ratio(one.share)} times too slow" * (one.share >= 1)
+        slow = f", and is {ratio(one.load)} times too slow" * (one.load >= 1)
         return f"the nearest is {one.name}, which must hold {sizes}{slow}."
     return (
-        f"the nearest is {title(one)}, which is {ratio(one.share)} times too slow, "
+        f"the nearest is {title(one)}, which is {ratio(one.share)} times too slow at best, "
         f"at {plain(one.max_fps, down=True)} fps at most."
     )
 
 
 def _over_the_limit(result: "Comparison") -> str:
     for one, miss in result.excluded[:1]:
-        if one.fits:
+        if not one.tier:
             return f"{title(one)} would fit, but {miss.text}."
     return ""
 
@@ -117,8 +149,8 @@ def _over_the_limit(result: "Comparison") -> str:
 def _best_fleet(result: "Comparison") -> Candidate | None:
     """The best use of several units, if none fits alone or it beats the winner."""
     goal, cost = result.terms.goal, COSTS[ORDER[result.terms.goal][0]]
-    fleets = [one for one in result.candidates if one.tier == 1]
-    if not result.candidates[0].fits:
+    fleets = sorted((one for one in result.candidates if one.tier == 1), key=cost.order)
+    if result.candidates[0].tier:
         return min(fleets, key=lambda one: (goal == "fastest") * (one.units or 0), default=None)
     beats = fleets and result.winner and cost.order(fleets[0]) < cost.order(result.winner)
     return fleets[0] if beats and goal != "fastest" else None
@@ -144,10 +176,12 @@ def _lacking(result: "Comparison") -> str:
 def _unknowns(result: "Comparison") -> list[str]:
     """The devices that fit, but lack the figure for the goal or for a limit."""
     ranked = {one.device for one in result.contenders}
-    found = [one for one in result.best_by_device if one.fits and result.winner]
+    found = [one for one in result.best_by_device if not one.tier and result.winner]
     shown = {one.device for one in result.candidates}
     found += [
-        o for o, m in result.excluded if o.fits and m.factor == math.inf and o.device not in shown
+        o
+        for o, m in result.excluded
+        if not o.tier and m.factor == math.inf and o.device not in shown
     ]
     found.sort(key=COSTS["price"].order)
     return list({one.device: one.name for one in found if one.device not in ranked}.values())
@@ -159,7 +193,7 @@ def _unranked(result: "Comparison") -> str:
 
 
 def _fitting(result: "Comparison") -> int:
-    return sum(one.fits for one in result.best_by_device)
+    return sum(not one.tier for one in result.best_by_device)
 
 
 def _devices(count: int, verb: str) -> str:
@@ -169,12 +203,12 @@ def _devices(count: int, verb: str) -> str:
 
 
 def notes(result: "Comparison", selected: Candidate | None = None) -> list[str]:
-    """The first says what was compared, and that it is a bound."""
+    """The first says what was compared, and on what basis."""
     first = result.winner or result.candidates[0]
     work = explain.work(first.result)
     found = [
-        f"For {work}, with {explain.tolerance(first.result)}. Times are ideal bounds, and "
-        "real code is often several times slower: raise the tolerance to ask for more room.",
+        f"For {work}, with {explain.tolerance(first.result)}. {_BASES[result.scenario.basis]}",
+        *_calibration(result),
         *_left_out(result),
         *(
             f"{one.name}: {note}"
@@ -198,9 +232,16 @@ def about(one: Candidate, terms: Terms) -> Iterator[str]:
         yield "Its energy is from measured coefficients."
     if draw and (idle := device.idle_power) and (idle.note or idle.assumption):
         yield idle.assumption or f"Its idle power is {plain(idle.value, 4)} W: {idle.note}."
-    if draw and not one.units:
+    if draw and not one.units and not one.result.likely.fits:
         yield "Its energy and power are those of running flat out, below the frame rate."
-    yield from one.result.notes
+    if one.result.scenario.basis == "expected":
+        yield forecast_words.basis(one.result)
+    yield from (note for note in one.result.notes if note != forecast_words.unused(one.result))
+
+
+def _calibration(result: "Comparison") -> Iterator[str]:
+    if own := result.scenario.calibration:
+        yield f"Your calibration holds for {own.device} alone, so the others may look too good."
 
 
 def _left_out(result: "Comparison") -> Iterator[str]:

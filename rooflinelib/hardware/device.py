@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from rooflinelib import units
 from rooflinelib.errors import InputError, choose, quote
+from rooflinelib.hardware.efficiency import Efficiency, WorkKind
 from rooflinelib.hardware.figure import (
     Bandwidth,
     Clock,
@@ -75,6 +76,7 @@ class Engine(Table):
     pixel_rate: dict[Name, PixelRate] = Field(default={})
     bandwidth: Bandwidth | None = None
     cache: Size | None = None
+    efficiency: dict[WorkKind, Efficiency] = Field(default={})
     # Measured figures that a chart shows. No budget rests on them.
     ceiling: dict[Annotated[str, one_of(CEILINGS, "a ceiling")], Peaks] = Field(default={})
     cache_bandwidth: dict[Annotated[str, one_of(CACHES, "a cache")], Bandwidth] = Field(default={})
@@ -202,6 +204,13 @@ class Device(Table):
 
     def kind_of(self, engine: str) -> str:
         return self.engines[engine].kind or engine.lower()
+
+    def class_of(self, engine: str) -> str:
+        """Whose default efficiencies it gets."""
+        kind = self.kind_of(engine)
+        if kind == "gpu":
+            return "discrete" if self.memory.topology == "discrete" else "integrated"
+        return "cpu" if kind == "cpu" else "other"
 
     def on_host(self, engine: str) -> bool:
         """A discrete device's CPU is its host's, and has the host's memory."""

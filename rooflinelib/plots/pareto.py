@@ -105,7 +105,7 @@ class _Scene(Sketch):
                 named.add(one.device)
                 self._label(one, points[one], one is selected, one in best)
         missing = len(result.best_by_device) - len({one.device for one in points})
-        key = "● fits  ✕ does not" + f"  ·  {missing} unknown, not shown" * bool(missing)
+        key = "● fits  ▲ tight  ✕ does not" + f"  ·  {missing} unknown, not shown" * bool(missing)
         self._heading(
             [
                 ("Blue: the Pareto front", theme.text, "bold"),
@@ -125,6 +125,8 @@ class _Scene(Sketch):
         theme = self._theme
         color = theme.roof if best else theme.muted if one.fits else theme.fails
         marker, angle = ("circle", 0.0) if one.fits else ("cross", math.pi / 4)
+        if one.fits and one.tier:
+            marker, color = "triangle", theme.roof if best else theme.memory
         figures = ", ".join(COSTS[cost].shown(one) for cost in costs)
         about = f"{one.name} ({one.runs_on})", figures, load_text(one)
         return Mark(*point, marker, 10 if best or not one.fits else 7, color, color, *about, angle)

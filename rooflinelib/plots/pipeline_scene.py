@@ -121,7 +121,7 @@ class PipelineScene(Sketch):
             for text in (", ".join(names), numbers) if len(result.steps) <= 8 else (numbers,):
                 if self._placer.place(text, color, around(point), optional=True):
                     break
-        status = "Fits" if result.fits else "Does not fit"
+        status = explain.STATUS[result.level]
         self._heading(
             [
                 (f"Ideal bound on {explain.platform(result)}", theme.text, "bold"),

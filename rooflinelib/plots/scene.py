@@ -25,6 +25,7 @@ from rooflinelib.plots.sketch import (
 )
 from rooflinelib.plots.theme import Theme
 from rooflinelib.results.run import Run
+from rooflinelib.units import plain
 
 
 def ranges(result: Budget, pins: Sequence[Budget], runs: Sequence[Run] = ()) -> tuple[Span, Span]:
@@ -32,7 +33,12 @@ def ranges(result: Budget, pins: Sequence[Budget], runs: Sequence[Run] = ()) -> 
     bounds = [(each.intensity, _roof(each).attainable(each.intensity)) for each in results]
     return ranges_for(
         [*map(_roof, results), *_other_roofs(result)],
-        [*map(_place, results), *bounds, *places(runs)],
+        [
+            *map(_place, results),
+            *bounds,
+            *places(runs),
+            (result.intensity, result.ops / result.expected_high),
+        ],
     )
 
 
@@ -80,15 +86,20 @@ class Scene(Sketch):
             pinned.append((self._run(run, op, theme.text, text), text, theme.text))
         self._ridge(roof, op)
         bound = self._bound(result)
-        status = theme.fits if result.fits else theme.fails
+        status = theme.of_level(result.level)
+        expected = self._expected(result) if bound and result.ops else None
         demand = self._demand(result, "Demand", status, size=14)
         if bound and demand:
-            self.stems = [Line([bound[0]] * 2, [bound[1], demand[1]], status, 1.25, "dotted")]
+            self.stems += [Line([bound[0]] * 2, [bound[1], demand[1]], status, 1.25, "dotted")]
 
         # What stands still is labelled first, so that it does not dodge a moving point's label.
         self._label_roof(roof, roof_text(roof, op), theme.roof, "bold")
         self._label_ridge(roof, op)
         self._label_points(result, demand, bound, status)
+        if expected:
+            rates = (result.ops / GIGA / t for t in (result.expected_high, result.expected_low))
+            text = f"expected {' to '.join(plain(rate, 2) for rate in rates)}"
+            self._placer.place(text, theme.roof, around(expected), optional=True)
         for point, letter, color in pinned:
             if point:
                 self._placer.place(letter, color, around(point), style="bold")
@@ -115,6 +126,16 @@ class Scene(Sketch):
         point = result.intensity, rate / GIGA
         return self._mark(Mark(*point, "circle", 11, theme.text, theme.background, *about))
 
+    def _expected(self, result: Budget) -> Point:
+        """A bar over the range of what real code reaches. A demand below all of it fits."""
+        times = result.expected_high, result.expected_time, result.expected_low
+        slow, middle, fast = (result.ops / time for time in times)
+        x, color, op = result.intensity, self._theme.roof, explain.op_unit(result.step)
+        self.stems.append(Line([x, x], [slow / GIGA, fast / GIGA], color + "59", 13, "solid"))
+        about = f"Expected: from {rate_text(slow, op)} to {rate_text(fast, op)}"
+        texts = about, rate_text(middle, op), intensity_text(x, op)
+        return self._mark(Mark(x, middle / GIGA, "dash", 13, color, color, *texts))
+
     def _demand(self, result: Budget, name: str, color: str, size: float = 10) -> Point | None:
         if not result.ops:
             return None
@@ -128,7 +149,7 @@ class Scene(Sketch):
                 size,
                 color,
                 color,
-                f"{name}: {'fits' if result.fits else 'does not fit'}",
+                f"{name}: {result.level}",
                 rate_text(result.required_throughput, op),
                 intensity_text(result.intensity, op),
                 angle,
@@ -157,7 +178,11 @@ class Scene(Sketch):
         self, result: Budget, pins: list[tuple[str, str, Budget]]
     ) -> list[tuple[str, str, str]]:
         lines = [
-            (f"Ideal bound on {explain.platform(result)}", self._theme.text, "bold"),
+            (
+                f"Ideal bound on {explain.platform(result)}, and the expected range",
+                self._theme.text,
+                "bold",
+            ),
             (_case(result, _roof(result).label, explain.work(result)), self._theme.muted, "normal"),
         ]
         for letter, color, pin in pins:
@@ -173,8 +198,7 @@ def _place(result: Budget) -> Point:
 
 
 def _case(result: Budget, where: str, work: str) -> str:
-    status = "Fits" if result.fits else "Does not fit"
-    return f"{status} on {where}: {work}, with {explain.tolerance(result)}"
+    return f"{explain.STATUS[result.level]} on {where}: {work}, with {explain.tolerance(result)}"
 
 
 def _roof(result: Budget) -> Roof:

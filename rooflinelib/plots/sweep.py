@@ -103,7 +103,7 @@ class _SweepSketch(Sketch):
         self._limits = grid.column("limit")
         self._texts = [[a.text(n) for n in range(len(a.values))] for a in grid.axes]
         key = self._fill()
-        count = f"Fits at {self._fits.sum()} of {self._fits.size} points. {key}"
+        count = f"Fits on the bound at {self._fits.sum()} of {self._fits.size} points. {key}"
         where = f"Ideal bound on {explain.platform(grid.result)}"
         self._heading([(where, theme.text, "bold"), (count, theme.muted, "normal")])
 

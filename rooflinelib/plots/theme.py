@@ -14,6 +14,9 @@ class Theme(NamedTuple):
     fails: str
     pins: tuple[str, ...]
 
+    def of_level(self, level: str) -> str:
+        return {"fits": self.fits, "tight": self.memory}.get(level, self.fails)
+
 
 LIGHT = Theme(
     background="#ffffff",

@@ -66,7 +66,7 @@ def title_of(title: str) -> Title:
     for pattern, spelling in _RESPELLED.items():
         text = re.sub(pattern, spelling, text)
     outside = re.sub(r"[(\[].*?[)\]]", " ", text)
-    if re.search(_OTHERS, outside) or re.search(r"%|\bl[123]\b|^\d", text):
+    if re.search(_OTHERS, outside) or re.search(r"%|\bl[123]\b|^\d", text) or "__" in title:
         return Title()
     words = re.findall(r"[^\s()\[\],:*#]+", text)
     precision = next((p for p in map(precision_word, words) if p in PRECISIONS), None)

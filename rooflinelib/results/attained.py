@@ -11,6 +11,8 @@ from rooflinelib.units import prefixed, ratio
 
 # Measured roofs and simulated traffic are each good to a few per cent.
 ABOVE, NEAR = 1.1, 0.6
+# Below this share of its roof, something else holds a kernel back.
+FAR = 0.3
 _ABOVE = {
     "formula": "That is above the roof: its data stays in cache, it does less than the formula, "
     "it returns before it is done, or the roof is another machine's.",

@@ -1,5 +1,6 @@
 """A profiler's kernels, each judged against the roof of its own precision."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from rooflinelib.hardware.modes import in_mode, mode_named, running_at
 from rooflinelib.results import reading_words
 from rooflinelib.results.attained import ABOVE, Attained, attained, roof_for
 from rooflinelib.results.kernel import ANY, Kernel, Launch, kernel_of
+from rooflinelib.results.projection import Projected, projected
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,6 +41,7 @@ class Reading:
     # For `flops`, `bytes` and `seconds`: how to collect them where they are missing.
     remedies: Mapping[str, str]
     before: "Reading | None" = None
+    target: Device | None = None  # onto which its times are projected
 
     def on(self, device: Device, mode: str | None, engine: str | None) -> "Reading":
         mode = mode or self.usual_mode(device)
@@ -141,6 +144,31 @@ class Reading:
             return None
         return kernel.seconds * max(0, 1 - found.share)
 
+    def projected_onto(self, target: Device) -> "Reading":
+        if not self.device:
+            raise InputError("to", "the file gives no roofs to project from", "Name its device too")
+        try:
+            roof_for(in_mode(target, None), in_mode(target, None).default_engine, "fp32", False)
+        except InputError as error:
+            raise error.at("to") from None
+        return replace(self, target=target)
+
+    def projected(self, kernel: Kernel) -> Projected | None:
+        if not (self.target and self.running and self.engine and (here := self.attained(kernel))):
+            return None
+        rated = self.running.engines[self.engine].clock
+        return projected(
+            kernel, here, kernel.clock or (rated.value if rated else None), self.target
+        )
+
+    @cached_property
+    def projected_total(self) -> Projected | None:
+        each = list(filter(None, map(self.projected, self.kernels)))
+        if not (self.seconds and len(each) == len(self.kernels)):
+            return None
+        middle, low, high = map(math.fsum, zip(*(one[:3] for one in each), strict=True))
+        return Projected(middle, low, high)
+
     def earlier(self, kernel: Kernel) -> Kernel | None:
         """The same kernel in `before`. Two files of one kernel each are of the same one."""
         if self.before and len(self.before.kernels) == len(self.kernels) == 1:
@@ -186,7 +214,12 @@ class Reading:
             "saving": self.saving(kernel),
             "speedup": self.speedup(kernel),
             "diagnosis": reading_words.diagnosis(self, kernel),
+            **self._projection(self.projected(kernel)),
         }
+
+    def _projection(self, found: Projected | None) -> dict[str, Any]:
+        keys = Projected._fields if self.target else ()
+        return {f"projected_{key}": found and getattr(found, key) for key in keys}
 
     def to_dict(self) -> dict[str, Any]:
         """What `roofline read --json` prints."""
@@ -194,6 +227,8 @@ class Reading:
             "tool": self.tool,
             "device": self.device and self.device.name,
             "seconds": self.seconds,
+            **({"to": self.target.name} if self.target else {}),
+            **self._projection(self.projected_total),
             "verdict": self.verdict,
             "notes": self.notes,
             "kernels": list(map(self.row, self.kernels)),

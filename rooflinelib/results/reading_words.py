@@ -3,18 +3,23 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from rooflinelib.analysis.forecast_words import ranged, span
 from rooflinelib.analysis.notes import doubts
 from rooflinelib.analysis.printout import Table
 from rooflinelib.errors import listed, tidy
-from rooflinelib.results.attained import ABOVE, NEAR, Attained
+from rooflinelib.hardware.modes import in_mode
+from rooflinelib.results.attained import ABOVE, FAR, NEAR, Attained, attained
 from rooflinelib.results.kernel import ANY, Kernel
 from rooflinelib.units import plain, prefixed, ratio
 
 if TYPE_CHECKING:
     from rooflinelib.results.reading import Reading
 
-# Below this share of its roof, something else holds a kernel back.
-FAR = 0.3
+_DOUBTS = {
+    "far": "Far below both roofs, and so unlikely to gain the ratio of the roofs",
+    "above": "Above the roof, so the projection rests on a doubtful figure",
+    "unknown": "With a figure missing, so the range covers both roofs' ratios",
+}
 _FIGURES = {"flops": "FLOP", "bytes": "main-memory bytes", "seconds": "time"}
 
 
@@ -77,6 +82,15 @@ def verdict(reading: "Reading") -> str:
         and any(map(reading.earlier, kernels))
     ):
         sentences.append(f"Before, it was {prefixed(reading.before.seconds, 's')}.")
+    if reading.target and (whole := reading.projected_total):
+        assert reading.seconds
+        gains = " to ".join(plain(reading.seconds / time, 2) for time in (whole.high, whole.low))
+        sentences.append(
+            f"On {reading.target.name}, expect {ranged(*whole[:3])}: {gains} times the speed."
+        )
+        if far := _doubted(reading, "far"):
+            sentences.append(f"{_DOUBTS['far']}: {_names(far)}.")
+        return " ".join(sentences)
     above = [kernel for kernel in kernels if "above" in status(reading, kernel)]
     best = max(kernels, key=lambda kernel: reading.saving(kernel) or 0)
     if above:
@@ -94,6 +108,36 @@ def verdict(reading: "Reading") -> str:
     else:
         sentences.append(_of(reading, slowest))
     return " ".join(sentences)
+
+
+def _doubted(reading: "Reading", doubt: str) -> list[Kernel]:
+    found = ((kernel, reading.projected(kernel)) for kernel in reading.slowest_first)
+    return [kernel for kernel, there in found if there and there.doubt == doubt]
+
+
+def _of_target(reading: "Reading") -> Iterator[str]:
+    if not reading.target:
+        return
+    yield (
+        f"On {reading.target.name}, each kernel is taken to keep its share of the roof, at the "
+        "rated clocks and with the same traffic. This was never checked on two real GPUs."
+    )
+    for doubt, words in _DOUBTS.items():
+        yield from [f"? {words}: {_names(found)}."] if (found := _doubted(reading, doubt)) else []
+    device = in_mode(reading.target, None)
+    judged = (
+        (k, attained(k, device, device.default_engine).roof) for k in reading.kernels if k.flops
+    )
+    for kernel, roof in judged:
+        main = max(
+            kernel.flops_by_precision or {}, key=(kernel.flops_by_precision or {}).__getitem__
+        )
+        if main != ANY and (roof.precision, roof.tensor_cores) != (
+            main,
+            main in kernel.tensor_flops,
+        ):
+            yield f"For some {main} work, the nearest roof of {device.name} is its {roof.label}."
+        yield from doubts([(f"{roof.label} peak of {device.name}", roof.peak)])
 
 
 def _of(reading: "Reading", kernel: Kernel) -> str:
@@ -118,7 +162,9 @@ def notes(reading: "Reading") -> list[str]:
         matched = {old.name for old in map(reading.earlier, reading.kernels) if old}
         only = [kernel for kernel in reading.before.kernels if kernel.name not in matched]
         found += [f"Only in the earlier file: {_names(only)}."] if only else []
-    return list(dict.fromkeys([*found, *reading.remarks, *_of_roofs(reading)]))
+    return list(
+        dict.fromkeys([*found, *_of_target(reading), *reading.remarks, *_of_roofs(reading)])
+    )
 
 
 def _of_roofs(reading: "Reading") -> Iterator[str]:
@@ -151,7 +197,16 @@ def _of_roofs(reading: "Reading") -> Iterator[str]:
 def table(reading: "Reading", kernels: Sequence[Kernel]) -> Table:
     """The first row is the heading. A column with nothing in it is left out."""
     heading = (
-        *("Kernel", "Time", "Of roof", "Limit", "Could save", "Since before", "Of all"),
+        *(
+            "Kernel",
+            "Time",
+            "Projected",
+            "Of roof",
+            "Limit",
+            "Could save",
+            "Since before",
+            "Of all",
+        ),
         *("Occupancy", "Top stall", "Work", "Traffic", "Rate", "FLOP/B"),
     )
     rows = [_row(reading, kernel) for kernel in kernels]
@@ -175,10 +230,12 @@ def _row(reading: "Reading", kernel: Kernel) -> tuple[str, ...]:
     if speedup:
         factor = plain(max(speedup, 1 / speedup))
         change = "same" if factor == "1" else f"{factor}× {'faster' if speedup > 1 else 'slower'}"
+    there = reading.projected(kernel)
     clues = limit == "neither"
     return (
         kernel.name + f" ×{kernel.launches}" * (kernel.launches > 1),
         amount(kernel.seconds, "s"),
+        span(there.low, there.high) + " ?" * bool(there.doubt) if there else "",
         share,
         limit * bool(found),
         "" if saving is None else prefixed(saving, "s"),

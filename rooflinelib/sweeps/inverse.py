@@ -24,13 +24,13 @@ class Hardware(NamedTuple):
 
 
 def largest(result: Budget, name: str) -> Value | None:
-    """It fits and the next step up does not, unless that is past the valid range."""
+    """On the scenario's basis, it fits and the next step up does not, or is not valid."""
     knob = knob_named(knobs_of(result), name)
     value, least, start, most = _ladder(result, knob)
 
     def fits(step: int) -> bool:
         try:
-            return varied(result, [(knob, value(step))]).fits
+            return varied(result, [(knob, value(step))]).cautious.fits
         except InputError as error:
             if error.fault == NO_WORK:  # The search has gone below the least that there can be.
                 return False

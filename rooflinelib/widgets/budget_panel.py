@@ -2,12 +2,16 @@
 
 import ipywidgets as widgets
 
-from rooflinelib.analysis import explain
+from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.analysis.budget import Budget, evaluate
+from rooflinelib.analysis.machine import machine_for
+from rooflinelib.calibration import Calibration
 from rooflinelib.plots.roofline import MOST_PINS, X_START
 from rooflinelib.scenario import FPS, STAGE_OPTIONS, Scenario, Stage
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.advice_view import AdviceView
+from rooflinelib.widgets.calibration_view import calibration_view
+from rooflinelib.widgets.code_form import CodeForm
 from rooflinelib.widgets.controls import (
     Control,
     Flag,
@@ -16,6 +20,7 @@ from rooflinelib.widgets.controls import (
     box,
     push_button,
     read_all,
+    toggle_class,
 )
 from rooflinelib.widgets.details import Detail
 from rooflinelib.widgets.device_form import DeviceForm
@@ -43,6 +48,8 @@ class BudgetPanel(Panel):
             self._tolerance,
             self._x_start,
         ]
+        self._code, self._fit = CodeForm(self.update, self._calibrate), box("rl-column")
+        self._fitted: Calibration | None = None  # the one that `_fit` is about
         self._pin = push_button("Pin", "Keep this point and roof on the chart", self._add_pin)
         self._unpin = push_button("Unpin", "Remove the latest pin", self._remove_pin)
         buttons = box(
@@ -64,8 +71,8 @@ class BudgetPanel(Panel):
         ]
         details = box("rl-column rl-details", *(detail.widget for detail in self._details))
         self._lay_out(
-            (self._hardware.widget, self._work.widget, settings, buttons),
-            (self._plot, self._outputs, details),
+            (self._hardware.widget, self._work.widget, settings, self._code.widget, buttons),
+            (self._plot, self._outputs, self._fit, details),
         )
 
         device = self._hardware.default_device("jetson-agx-xavier")
@@ -93,9 +100,29 @@ class BudgetPanel(Panel):
         self._hardware.load(scenario.device or "", scenario.mode, stage.engine, stage.precision)
         self._work.load(stage.workload, stage.parameters)
         self._tensor_cores.set(stage.tensor_cores)
+        self._code.load(scenario)
         self._fps.set(scenario.fps)
         self._tolerance.set(scenario.tolerance)
         self.update()
+
+    def _calibrate(self, content: bytes, name: str) -> Calibration:
+        """For the chosen device and engine. If no row is of the work on show, the last one is."""
+        from rooflinelib.fitting.calibrated import calibrated
+        from rooflinelib.fitting.timings import read_rows
+
+        hardware = self._hardware
+        rows, remarks = read_rows(content, name, None, hardware.precision.value)
+        device, mode = hardware.read()
+        machine = machine_for(hardware.find(device), mode, None)
+        result = calibrated(rows, remarks, name, machine, hardware.engine.value)
+        self._fit.children, self._fitted = [calibration_view(result)], result.calibration
+        stage = rows[-1].stage
+        if _is_one_point(stage.definition) and all(
+            row.stage.workload != self._work.workload.value for row in rows
+        ):
+            self._work.load(stage.workload, stage.parameters)
+            hardware.use_precision(stage.precision)
+        return result.calibration
 
     def _add_pin(self) -> None:
         if self.result and len(self._pins) < MOST_PINS and self.result not in self._pins:
@@ -108,7 +135,13 @@ class BudgetPanel(Panel):
 
     def _controls(self) -> list[Control]:
         work = self._work
-        return [*self._hardware.controls, work.workload, *work.controls.values(), *self._settings]
+        return [
+            *self._hardware.controls,
+            work.workload,
+            *work.controls.values(),
+            *self._settings,
+            *self._code.controls,
+        ]
 
     def _recompute(self, dragging: bool) -> None:
         hardware, parameters = self._hardware, self._work.controls
@@ -121,7 +154,8 @@ class BudgetPanel(Panel):
             tensor_cores=values["tensor_cores"],
         )
         device, mode = hardware.read()
-        rates = {name: values[name] for name in ("fps", "tolerance")}
+        rates = {name: values[name] for name in ("fps", "tolerance")} | self._code.read()
+        toggle_class(self._fit, "rl-hidden", rates["calibration"] != self._fitted)
         result = evaluate(
             Scenario(stages=[stage], device=device, mode=mode, **rates), hardware.find
         )
@@ -129,7 +163,7 @@ class BudgetPanel(Panel):
         self._plot.show(result, *self._pins, x_start=values["x_start"], hold_axes=dragging)
         self.verdict.value = markup.verdict(result)
         tiles = markup.outputs(explain.outputs(result, 4))
-        self._outputs.value = tiles + markup.notes(explain.IDEAL, result.notes)
+        self._outputs.value = tiles + markup.notes(forecast_words.basis(result), result.notes)
         for detail in self._details:
             detail.show(result)
         self._tensor_cores.show(result.step.cost.matrix)

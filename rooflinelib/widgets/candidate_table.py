@@ -99,4 +99,5 @@ def _cell(column: table.Column, one: Candidate) -> str:
         return re.sub(r"\((.*)\)$", r"<wbr><small>\1</small>", text)
     if column.title == "Runs on":
         return text.replace(", ", ", <wbr>")
-    return f'<span class="rl-fails">{text}</span>' if text.startswith("✗") else text
+    kind = {"✗": "rl-fails", "⚠": "rl-tight"}.get(text[:1])
+    return f'<span class="{kind}">{text}</span>' if kind else text

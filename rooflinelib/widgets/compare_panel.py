@@ -63,14 +63,14 @@ class ComparePanel(Panel):
         self._chosen = widgets.HTML(_dom_classes=("rl-chosen",))
         self._notes = widgets.HTML(_dom_classes=("rl-notes",))
         download = FileButtons("CSV", ".csv", None, self._as_csv)
-        legend = widgets.HTML(f"<small>{table.LEGEND}</small>")
+        self._legend = widgets.HTML()
         axes = box("rl-strip", *(axis.widget for axis in self._axes))
         self._lay_out(
             (self._terms.widget, self.source.widget, *map(skipped_profile, broken.values())),
             (
                 box("rl-twin", box("rl-column", self._views[0], axes), self._views[1]),
                 box("rl-strip rl-selection", self._chosen, self._price.widget, self._opener),
-                box("rl-column rl-details", legend, self._table.widget),
+                box("rl-column rl-details", self._legend, self._table.widget),
                 box("rl-strip", self._every.widget, download.widget),
                 self._notes,
             ),
@@ -110,10 +110,13 @@ class ComparePanel(Panel):
     def _recompute(self, dragging: bool) -> None:
         scenario = self.source.read()
         self.result = result = compare(scenario, *self._terms.read(), self._find)
+        self._legend.value = f"<small>{table.legend(scenario.basis)}</small>"
         if self._axes_follow_goal:
             self._axes[1].set("price" if result.terms.goal == "cheapest" else "energy")
         self._show(dragging)
-        self.verdict.value = markup.status(*words.verdict(result), result.winner is not None)
+        first = result.winner or result.candidates[0]
+        level = first.level if result.winner or first.tier else "cannot fit"
+        self.verdict.value = markup.status(*words.verdict(result), level)
 
     def _show(self, dragging: bool = False) -> None:
         """The parts that follow the selection."""

@@ -41,6 +41,7 @@ class KernelsForm:
                 ("engine", "Engine"),
                 ("precision", "Precision"),
                 ("before", "Before"),
+                ("to", "Project onto"),
             )
         }
         self._boxes = {
@@ -137,7 +138,10 @@ class KernelsForm:
         before = others.get(chosen("before", {"": "Nothing", **{name: name for name in others}}))
         reading = reading.at_precision(precision) if precision else reading
         reading = replace(reading, before=before or reading.before)
-        return reading.on(device, mode, engine) if device else reading
+        reading = reading.on(device, mode, engine) if device else reading
+        targets = device_labels(devices) if reading.device else {}
+        target = devices.get(chosen("to", {"": "Nothing", **targets}))
+        return reading.projected_onto(target) if target else reading
 
     def _offer_boxes(self, kernel: Kernel | None) -> None:
         """For what the file lacks of one kernel."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from rooflinelib.analysis import explain
+from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.analysis.budget import Budget
 from rooflinelib.analysis.roofline import Roof
 from rooflinelib.analysis.working import working as lines_of_working
@@ -12,13 +12,15 @@ from rooflinelib.hardware.figure import ORIGINS
 from rooflinelib.hardware.listing import entries
 from rooflinelib.units import prefixed, ratio
 
+LEVELS = {"fits": ("rl-fits", "✓"), "tight": ("rl-tight", "⚠"), "cannot fit": ("rl-fails", "✗")}
+
 
 def verdict(result: Budget) -> str:
-    return status(*explain.verdict(result), result.fits)
+    return status(*explain.verdict(result), result.level)
 
 
-def status(words: str, rest: str, good: bool) -> str:
-    kind, sign = ("rl-fits", "✓") if good else ("rl-fails", "✗")
+def status(words: str, rest: str, level: str) -> str:
+    kind, sign = LEVELS[level]
     rest = re.sub(r"\w+-bound", r'<span class="rl-limit">\g<0></span>', escape(rest))
     return (
         f'<p class="{kind}" role="status"><span aria-hidden="true">{sign}</span>'
@@ -48,6 +50,7 @@ def bar(
     segments: Iterable[tuple[str, float, str, str]],
     value: str,
     mark: float | None = None,
+    span: tuple[float, float] | None = None,
 ) -> str:
     """A row of a chart. A segment is a class, a share of the track, a text and a hover text."""
     parts = "".join(
@@ -57,6 +60,8 @@ def bar(
         if share > 0
     )
     line = f'<u style="left:{mark:.2%}"></u>' if mark else ""
+    if span:
+        line += f'<s style="left:{span[0]:.2%};width:{span[1] - span[0]:.2%}"></s>'
     return (
         f"<div><span>{escape(label)}</span><span>{parts}{line}</span><b>{escape(value)}</b></div>"
     )
@@ -64,11 +69,11 @@ def bar(
 
 def loads(result: Budget) -> str:
     """Each resource's time for a frame of every stream, by stage, against the budget."""
-    full = 1.04 * max(1, result.share(result.busiest.time))
+    full = 1.04 * max(1, result.share(result.at("high").busiest.time))
     rows = []
-    for load in result.loads:
-        share = result.share(load.time)
-        kind = "rl-fits" if share < 1 else "rl-fails"
+    for load, *ends in zip(*(result.at(end).loads for end in (None, "low", "high")), strict=True):
+        share, low, high = (result.share(one.time) for one in (load, *ends))
+        kind, sign = LEVELS["fits" if high < 1 else "tight" if share < 1 else "cannot fit"]
         segments = [
             (
                 kind,
@@ -79,10 +84,19 @@ def loads(result: Budget) -> str:
             )
             for index, time in load.parts.items()
         ]
-        value = ratio(share, 2, percent=True) + " ✗" * (share >= 1)
-        rows.append(bar(load.name[0].upper() + load.name[1:], segments, value, 1 / full))
+        value = ratio(share, 2, percent=True) + f" {sign}" * (high >= 1)
+        rows.append(
+            bar(
+                load.name[0].upper() + load.name[1:],
+                segments,
+                value,
+                1 / full,
+                (low / full, high / full),
+            )
+        )
     budget = prefixed(result.scenario.streams / result.demand, "s")
-    caption = f"Load by stage. The line is the frame's budget: {budget}, after the tolerance."
+    caption = "Ideal load by stage, and the expected range. "
+    caption += f"The upright line is the frame's budget: {budget}, after the tolerance."
     if any(step.layers for step in result.steps):
         caption += " On the chart, a ring is a layer, and each point has its own roof's colour."
     return f'<div class="rl-bars">{"".join(rows)}</div><small>{caption}</small>'
@@ -107,7 +121,18 @@ def working(result: Budget, roof: Roof) -> str:
         parts = " ".join(rf"\({part}\)" for part in (first, *(f"{{}}= {part}" for part in rest)))
         rows.append(f"<dt>{title}</dt><dd>{parts}</dd>")
     assumptions = escape(result.step.stage.definition.assumptions)
-    return f'<dl class="rl-working">{"".join(rows)}</dl><p class="mathjax_ignore">{assumptions}</p>'
+    return (
+        f'<dl class="rl-working">{"".join(rows)}</dl>'
+        f'<div class="mathjax_ignore"><p>{assumptions}</p>{coefficients(result)}</div>'
+    )
+
+
+def coefficients(result: Budget) -> str:
+    heading, *rows = forecast_words.working(result)
+    return table(heading, rows) + (
+        "<p>For one run, at these shares of the peak and the bandwidth. A launch takes its "
+        "overhead, the longer of the two times, and what the overlap leaves of the shorter.</p>"
+    )
 
 
 def origins(result: Budget) -> str:

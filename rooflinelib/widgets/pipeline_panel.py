@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import ipywidgets as widgets
 
-from rooflinelib.analysis import editing, explain, printout
+from rooflinelib.analysis import editing, explain, forecast_words, printout
 from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.machine import machine_for
 from rooflinelib.errors import InputError, StageError
@@ -12,6 +12,7 @@ from rooflinelib.scenario import FPS, MOST_STAGES, SCENARIO_OPTIONS, Scenario, S
 from rooflinelib.scenario_file import parse_scenario, scenario_bytes, shipped_scenarios
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.advice_view import AdviceView
+from rooflinelib.widgets.code_form import CodeForm
 from rooflinelib.widgets.controls import Choice, Control, Number, box, read_all, toggle_class
 from rooflinelib.widgets.details import Detail
 from rooflinelib.widgets.device_form import DeviceForm
@@ -37,6 +38,7 @@ class PipelinePanel(Panel):
         self._host = HostForm(self.update, self._hardware.devices)
         streams = Number(SCENARIO_OPTIONS["streams"], self.update)
         self._rates: list[Control] = [streams, Number(FPS, self.update), Tolerance(self.update)]
+        self._code = CodeForm(self.update)
         self._list, self._editor = StageList(self._list_clicked), StageEditor(self.update)
         self._adder = Choice("add", "Add a stage", self._add)
         names = {name: f"{w.traits.family}: {name}" for name, w in WORKLOADS.items()}
@@ -53,6 +55,7 @@ class PipelinePanel(Panel):
             self._advice,
             Detail("Stages", widgets.HTML(), _stage_table),
             LayerTable(),
+            Detail("Show the working", widgets.HTML(), markup.coefficients),
             Detail("Where the device's figures come from", widgets.HTML(), markup.origins),
         ]
         details = box("rl-column rl-details", *(detail.widget for detail in self._details))
@@ -60,7 +63,12 @@ class PipelinePanel(Panel):
             (
                 box("rl-group", self._example.widget, self._files.widget),
                 self._hardware.widget,
-                box("rl-group", *(control.widget for control in self._rates), self._host.widget),
+                box(
+                    "rl-group",
+                    *(control.widget for control in self._rates),
+                    self._code.widget,
+                    self._host.widget,
+                ),
                 box("rl-group", self._list.widget, self._adder.widget),
                 self._editor.widget,
             ),
@@ -81,6 +89,7 @@ class PipelinePanel(Panel):
     def _load(self, scenario: Scenario) -> None:
         self._hardware.load(scenario.device or self._hardware.read()[0], scenario.mode)
         self._host.load(scenario)
+        self._code.load(scenario)
         for control in self._rates:
             control.set(getattr(scenario, control.name))
         self._name = scenario.name
@@ -162,6 +171,7 @@ class PipelinePanel(Panel):
             *self._hardware.controls[:2],
             *self._editor.controls,
             *self._rates,
+            *self._code.controls,
             *self._host.controls,
             *self._hardware.controls[2:],
         ]
@@ -178,6 +188,7 @@ class PipelinePanel(Panel):
         values = read_all([*self._rates, *self._host.controls, *hardware.edited_fields()])
         settings = {c.name: values[c.name] for c in (*self._rates, *self._host.controls)}
         settings["host"] = settings["host"] or None
+        settings |= self._code.read()
         device, mode = hardware.read()
         machine = machine_for(
             hardware.find(device), mode, settings["host"] and hardware.find(settings["host"])
@@ -194,7 +205,7 @@ class PipelinePanel(Panel):
         self.verdict.value = markup.verdict(result)
         self._loads.value = markup.loads(result)
         self._outputs.value = markup.outputs(explain.pipeline_outputs(result, 3))
-        self._notes.value = markup.notes(explain.IDEAL, result.notes)
+        self._notes.value = markup.notes(forecast_words.basis(result), result.notes)
         for detail in self._details:
             detail.show(result)
         self.result = result

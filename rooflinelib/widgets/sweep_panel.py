@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from rooflinelib import tables
-from rooflinelib.analysis import explain
+from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.explain import Output
 from rooflinelib.errors import InputError
@@ -158,7 +158,7 @@ class SweepPanel(Panel):
         self._view.flush()
         self.verdict.value = markup.verdict(result)
         tiles = markup.outputs(_edges(result, knobs))
-        self._outputs.value = tiles + markup.notes(explain.IDEAL, result.notes)
+        self._outputs.value = tiles + markup.notes(forecast_words.basis(result), result.notes)
         self.result = result
 
     def _as_csv(self) -> tuple[str, bytes]:
@@ -170,27 +170,25 @@ class SweepPanel(Panel):
 
 def _edges(result: Budget, knobs: dict[str, Knob]) -> Iterator[Output]:
     """Each with everything else as it is."""
-    for name, title, meaning in (
-        ("kernel", "Largest kernel", "square and odd"),
-        ("resolution", "Largest frame", "of this shape"),
-        ("fps", "Highest rate", "with the tolerance"),
-        ("streams", "Most streams", f"at {plain(result.scenario.fps, 6)} fps"),
+    ideal = Budget.of(altered(result.scenario, basis="bound"), result.machine)
+    for name, title in (
+        ("kernel", "Largest kernel"),
+        ("resolution", "Largest frame"),
+        ("fps", "Highest rate"),
+        ("streams", "Most streams"),
     ):
         if name in knobs:
             try:
-                value = inverse.largest(result, name)
+                text, best = (_largest(each, name) for each in (result, ideal))
             except InputError:
                 yield Output(title, "fixed", "", "by the rest of the work")
                 continue
-            text = (
-                f"{value}x{value}"
-                if name == "kernel"
-                else value
-                if name == "resolution"
-                else plain(value or 0)
+            about = (
+                "at best"
+                if result.scenario.basis == "bound"
+                else f"at the slow end; {best} at best"
             )
-            text = "none" if value is None else str(text).replace("x", " × ")
-            yield Output(title, text, "fps" * (name == "fps" and value is not None), meaning)
+            yield Output(title, text, "fps" * (name == "fps" and text != "none"), about)
     least = inverse.least_hardware(result)
     op = explain.op_unit(result.roofed_step)
     for title, value, now, unit in (
@@ -211,7 +209,15 @@ def _edges(result: Budget, knobs: dict[str, Knob]) -> Iterator[Output]:
             yield Output(title, "no amount helps", "", _other_limit(result))
         elif value and now:
             number, scaled = prefixed(value, unit).split()
-            yield Output(title, number, scaled, f"it has {prefixed(now, unit)}")
+            yield Output(title, number, scaled, f"at best; it has {prefixed(now, unit)}")
+
+
+def _largest(result: Budget, name: str) -> str:
+    value = inverse.largest(result, name)
+    if value is None:
+        return "none"
+    text = {"kernel": f"{value}x{value}", "resolution": str(value)}.get(name) or plain(value)
+    return text.replace("x", " × ")
 
 
 def _other_limit(result: Budget) -> str:

@@ -10,6 +10,7 @@ from rooflinelib.analysis.budget import Budget
 from rooflinelib.hardware.device import PRECISIONS
 from rooflinelib.scenario import FPS, SCENARIO_OPTIONS, Scenario, Stage, altered
 from rooflinelib.scenario_file import shipped_scenarios
+from rooflinelib.widgets.code_form import CodeForm
 from rooflinelib.widgets.controls import (
     Choice,
     Control,
@@ -48,15 +49,26 @@ class WorkSource:
         self.precision = Choice("precision", "Precision", on_change)
         streams = Number(SCENARIO_OPTIONS["streams"], on_change)
         self._rates: list[Control] = [streams, Number(FPS, on_change), Tolerance(on_change)]
-        self._about = widgets.HTML()
+        self._about, self._code = widgets.HTML(), CodeForm(on_change)
         rates = box("rl-group", *(control.widget for control in (self.precision, *self._rates)))
         self.widget = box(
-            "rl-column rl-editor", self.menu.widget, self._about, self.work.widget, rates
+            "rl-column rl-editor",
+            self.menu.widget,
+            self._about,
+            self.work.widget,
+            rates,
+            self._code.widget,
         )
 
     @property
     def controls(self) -> list[Control]:
-        return [self.work.workload, *self.work.controls.values(), self.precision, *self._rates]
+        return [
+            self.work.workload,
+            *self.work.controls.values(),
+            self.precision,
+            *self._rates,
+            *self._code.controls,
+        ]
 
     def follow(self, tab: str) -> None:
         """Take that tab's work if it has changed since it was last taken, so edits here survive."""
@@ -73,6 +85,7 @@ class WorkSource:
         first, *rest = self._base.stages
         self.work.load(first.workload, first.parameters)
         self.work.workload.show(not rest)
+        self._code.load(scenario)
         self.precision.set(first.precision, {name: name for name in PRECISIONS})
         for control in self._rates:
             control.set(getattr(scenario, control.name))
@@ -92,7 +105,7 @@ class WorkSource:
         stage = Stage(workload.name, parameters, precision=self.precision.value)
         if workload.name == first.workload:
             stage = altered(first, parameters=stage.parameters, precision=stage.precision)
-        return altered(self._base, stages=(stage, *rest), **values)
+        return altered(self._base, stages=(stage, *rest), **values, **self._code.read())
 
     def _picked(self, dragging: bool) -> None:
         key = self.menu.value

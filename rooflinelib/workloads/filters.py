@@ -50,6 +50,7 @@ def convolution(
         frame,
         ops=2 * taps * width * height * channels,
         bytes=(taps + 1 if no_reuse else 2) * size(frame),
+        taps=taps,
         ops_formula=f"2 * {taps_formula} * {SAMPLES}",
         bytes_formula=f"{f'({taps_formula} + 1)' if no_reuse else 2} * {FRAME_BYTES}",
     )

@@ -35,26 +35,26 @@ def _interpolation(method: str) -> int:
     return 0 if method == "nearest" else 2 * _TAPS[method]
 
 
-@image_workload("a threshold filter on", in_place=True)
+@image_workload("a threshold filter on", in_place=True, pointwise=True)
 def threshold(width: int, height: int, bpp: float, channels: float) -> Cost:
     """Three integer operations a sample: magnitude, compare and select. The frame is read once
     and written once."""
     return _per_sample(3, (width, height, bpp, channels), integer=True)
 
 
-@image_workload("a gain on", engines=("isp",), in_place=True)
+@image_workload("a gain on", engines=("isp",), in_place=True, pointwise=True)
 def gain(width: int, height: int, bpp: float, channels: float) -> Cost:
     """One multiplication a sample."""
     return _per_sample(1, (width, height, bpp, channels))
 
 
-@image_workload("a gamma curve on", engines=("isp",), in_place=True)
+@image_workload("a gamma curve on", engines=("isp",), in_place=True, pointwise=True)
 def gamma(width: int, height: int, bpp: float, channels: float) -> Cost:
     """A logarithm, a multiplication and an exponential a sample, each counted as one operation."""
     return _per_sample(3, (width, height, bpp, channels))
 
 
-@image_workload("a copy of", engines=("vic",))
+@image_workload("a copy of", engines=("vic",), pointwise=True)
 def copy(width: int, height: int, bpp: float, channels: float) -> Cost:
     """No operations: the frame is read once and written once."""
     return _per_sample(0, (width, height, bpp, channels))

@@ -38,6 +38,7 @@ class Traits:
     inherits: tuple[str, ...] = ()  # parameters that describe its input
     engines: tuple[str, ...] = ()  # kinds of special engine that can run it
     general: bool = True  # whether a CPU or a GPU can
+    pointwise: bool = False  # each output sample comes from the input samples at its place
     timed: bool = False  # its time is given, so no engine or precision changes it
     local: bool = True  # each output needs only nearby input, so it can join another's kernel
     reads_aside: bool = False  # it gives no frame, and later stages read the one that it read

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -6,9 +7,11 @@ from pytest import approx
 
 import rooflinelib as rl
 from rooflinelib import Stage
-from tests.analysis.test_pipelines import BOARD, CARD, MEGAPIXEL, run
+from tests.analysis import test_pipelines
+from tests.analysis.test_pipelines import BOARD, CARD, MEGAPIXEL
 from tests.strategies import pipelines
 
+run = partial(test_pipelines.run, basis="bound")
 XAVIER = "jetson-agx-xavier"
 
 
@@ -54,7 +57,7 @@ def test_coarse_changes_come_first_even_when_they_gain_less():
 
 def test_the_most_frugal_mode_that_is_enough():
     # 300 GFLOP/s are needed: more than the 266 of 10 W, less than the 686 of 15 W.
-    result = rl.budget("custom", XAVIER, mode="10W", ops=1e10, bytes=1, tolerance=0)
+    result = rl.budget("custom", XAVIER, mode="10W", ops=1e10, bytes=1, tolerance=0, basis="bound")
     assert "Switch to the MODE_15W power mode" in gains(result)
 
 
@@ -108,10 +111,11 @@ def test_each_change_gains_what_it_says_and_is_a_valid_scenario(scenario):
     for advice in result.advice:
         checked = replace(advice.scenario, stages=[replace(s) for s in advice.scenario.stages])
         after = rl.budget(checked)
-        assert after.fits == advice.fits
+        assert (after.fits, after.level) == (advice.fits, advice.level)
         if result.max_fps:
             assert after.max_fps / result.max_fps == approx(advice.gain)
-            assert advice.gain > 1
+            assert result.expected_time / after.expected_time == approx(advice.expected_gain)
+            assert advice.expected_gain > 1
 
 
 def test_a_faster_codec_when_the_decoder_is_the_limit():

@@ -28,9 +28,9 @@ def test_1080p_by_hand():
 
 def test_the_verdict_names_the_engine_and_the_limit():
     # 2 x 49 x 2073600 x 30 x 1.2 = 7.316 GFLOP/s, of 8 x 8 x 2 x 2.2656 = 290.0
-    assert rl.budget("convolution", XAVIER, engine="cpu", kernel="7x7").verdict == (
-        "Fits: a 7 × 7 convolution of 1920 × 1080 GRAY8 at 30 fps uses 2.5% of the CPU's peak, "
-        "with 20% tolerance. Compute-bound."
+    assert rl.budget("convolution", XAVIER, engine="cpu", kernel="7x7").verdict.startswith(
+        "Fits: a 7 × 7 convolution of 1920 × 1080 GRAY8 at 30 fps ideally uses 2.5% of the CPU's "
+        "peak, with 20% tolerance. Compute-bound. Expect "
     )
 
 
@@ -130,7 +130,7 @@ def test_it_fits_exactly_when_the_demand_is_under_the_roof(scenario):
     roof = min(result.peak, result.intensity * result.bandwidth)
     assume(result.limit != "capacity" and result.required_throughput != approx(roof))
     assert result.fits == (result.required_throughput < roof) == (scenario.fps < result.max_fps)
-    assert result.verdict.startswith("Fits" if result.fits else "Does not fit")
+    assert result.verdict.startswith(("Fits", "Tight") if result.fits else "Cannot fit")
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["fits"] == result.fits
 
 

@@ -22,14 +22,14 @@ def shown(page, css_class):
 
 def test_a_pipeline_is_edited_advised_and_saved(page):
     open_tab(page, "Pipeline")
-    wait_for_paint(page, "Does not fit: a pipeline of 6 stages on 5 streams")
+    wait_for_paint(page, "Cannot fit: a pipeline of 6 stages on 5 streams")
     for part in ("rl-verdict", "rl-plot", "rl-loads", "rl-for-streams", "rl-stages"):
         shown(page, part).to_be_in_viewport(ratio=1)
 
     page.get_by_role("button", name="Apply: Fuse").first.click()
     wait_for_paint(page, "Fits: a pipeline of 6 stages")
     press(page, "Undo")
-    shown(page, "rl-verdict").to_contain_text("Does not fit")
+    shown(page, "rl-verdict").to_contain_text("Cannot fit")
 
     press(page, "Remove stage 4")
     pick(page, "add", "Image: sobel")

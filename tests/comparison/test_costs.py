@@ -1,10 +1,13 @@
 """Energy, price, units and batteries, against published rows and hand arithmetic."""
 
+from functools import partial
+
 import pytest
 from pytest import approx
 
 import rooflinelib as rl
 
+on_the_bound = partial(rl.compare, basis="bound")
 BOARD = """
 name = "{name}"
 {extra}
@@ -27,7 +30,7 @@ def board(user_profiles):
 
 def only(device, work="custom", **options):
     """By default 1 GFLOP, which takes the board 10 ms."""
-    return rl.compare(work, [device], **options).candidates[0]
+    return on_the_bound(work, [device], **options).candidates[0]
 
 
 @pytest.mark.parametrize(
@@ -74,14 +77,14 @@ def test_without_coefficients_power_follows_the_load(board):
 
 
 def test_an_unknown_idle_power_is_a_visible_assumption(board):
-    result = rl.compare("custom", [board('power = "20 W"')], goal="energy", idle_share="50%")
+    result = on_the_bound("custom", [board('power = "20 W"')], goal="energy", idle_share="50%")
     assert result.winner.power == approx(10 + 10 * 0.3)
     assert "assumed idle" in result.verdict
     assert any("50% of the rating" in note for note in result.notes)
 
 
 def test_a_mode_has_its_own_budget_and_maxn_has_none():
-    result = rl.compare("custom", ["jetson-orin-nx"], engine="gpu", goal="energy")
+    result = on_the_bound("custom", ["jetson-orin-nx"], engine="gpu", goal="energy")
     by_mode = {one.mode: one for one in result.candidates}
     assert by_mode["MAXN"].energy is None
     assert result.candidates[-1].energy is None
@@ -90,20 +93,20 @@ def test_a_mode_has_its_own_budget_and_maxn_has_none():
 
 
 def test_a_large_gpu_that_mostly_waits_does_not_win():
-    result = rl.compare("convolution", ["nvidia-h100", "jetson-orin-nano"], goal="energy")
+    result = on_the_bound("convolution", ["nvidia-h100", "jetson-orin-nano"], goal="energy")
     assert [one.device for one in result.best_by_device] == ["jetson-orin-nano", "nvidia-h100"]
 
 
 def test_units_share_the_streams(board):
     # A stream takes 0.36 with the tolerance, so a unit holds 2, and 7 need 4.
     device = board('power = "20 W"\nidle_power = "2 W"\nprice = "100 USD"')
-    result = rl.compare("custom", [device], streams=7, goal="cheapest")
+    result = on_the_bound("custom", [device], streams=7, goal="cheapest")
     one = result.candidates[0]
     assert (one.fits, one.units, one.price, one.total_price) == (False, 4, 100, 400)
     assert one.power == approx(4 * 2 + 18 * 7 * 0.3)
     assert one.energy == approx(one.power / 210)
     assert "7 streams need 4 × board (GPU), at 400 USD" in result.verdict
-    assert rl.compare("custom", have=[device], streams=7).candidates[0].total_price == 300
+    assert on_the_bound("custom", have=[device], streams=7).candidates[0].total_price == 300
     assert only(device, fps=200).units is None
 
 
@@ -138,11 +141,11 @@ def test_battery_life(board, size):
 )
 def test_a_bad_battery(size, fault):
     with pytest.raises(rl.InputError, match=f"battery: .*{fault}"):
-        rl.compare("custom", battery=size)
+        on_the_bound("custom", battery=size)
 
 
 def test_a_price_says_what_it_bought_and_converts_in_sight():
-    result = rl.compare("threshold", ["allwinner-a20"], rates={"eur": "1,25"})
+    result = on_the_bound("threshold", ["allwinner-a20"], rates={"eur": "1,25"})
     assert (result.winner.price, result.winner.price_note) == (125, "100 EUR, system, 2014")
     assert any("1 EUR = 1.25 USD" in note for note in result.notes)
 

@@ -1,6 +1,7 @@
 import json
 import re
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -10,13 +11,14 @@ from pytest import approx
 import rooflinelib as rl
 from tests.strategies import pipelines, scenarios
 
+on_the_bound = partial(rl.compare, basis="bound")
 EXAMPLES = rl.files.shipped("examples")
 COST = {"fastest": "bound_time", "energy": "energy", "cheapest": "total_price"}
 
 
 def test_three_goals_give_three_winners():
     work, classes = EXAMPLES / "threshold-filter.toml", ["mobile", "embedded"]
-    results = {goal: rl.compare(work, category=classes, goal=goal) for goal in COST}
+    results = {goal: on_the_bound(work, category=classes, goal=goal) for goal in COST}
     assert [result.winner.device for result in results.values()] == [
         "jetson-agx-thor",  # the highest bandwidth
         "jetson-nano",  # the lowest rating
@@ -31,7 +33,7 @@ def test_three_goals_give_three_winners():
 
 def test_every_engine_and_mode_is_tried_and_your_profiles_too(user_profiles):
     (user_profiles / "mine.toml").write_bytes((EXAMPLES / "my-board.toml").read_bytes())
-    tried = {(one.device, one.engine, one.mode) for one in rl.compare("convolution").candidates}
+    tried = {(one.device, one.engine, one.mode) for one in on_the_bound("convolution").candidates}
     modes = rl.load_device("jetson-agx-xavier").modes
     assert {("jetson-agx-xavier", e, m) for e in ("cpu", "gpu") for m in modes} <= tried
     assert {("mine", "cpu", None), ("mine", "gpu", None)} <= tried
@@ -40,7 +42,7 @@ def test_every_engine_and_mode_is_tried_and_your_profiles_too(user_profiles):
 @settings(max_examples=25)
 @given(scenarios(), st.sampled_from(list(COST)), st.integers(1, 30))
 def test_the_ranking(scenario, goal, streams):
-    result = rl.compare(scenario, goal=goal, streams=streams)
+    result = on_the_bound(scenario, goal=goal, streams=streams)
     json.dumps(result.to_dict(), allow_nan=False)
     fits = [one.fits for one in result.candidates]
     assert fits == sorted(fits, reverse=True)
@@ -61,25 +63,25 @@ def test_the_pareto_front(user_profiles):
     for name, (tflops, price) in (rows | {"slow": (0.001, 1)}).items():
         text = f'name = "{name}"\nprice = "{price} USD"\nmemory.bandwidth = "1 TB/s"\n'
         (user_profiles / f"{name}.toml").write_text(text + f'engines.gpu.peak = "{tflops} TFLOPS"')
-    result = rl.compare("custom", [*rows, "slow"])
+    result = on_the_bound("custom", [*rows, "slow"])
     assert {one.device for one in result.candidates if one.pareto} == {"quick", "cheap", "both"}
 
 
 def test_an_unknown_cost_never_wins():
-    result = rl.compare("convolution", ["nvidia-h100", "nvidia-t4"], goal="cheapest")
+    result = on_the_bound("convolution", ["nvidia-h100", "nvidia-t4"], goal="cheapest")
     assert result.winner is None
     assert result.verdict == "No winner: 2 devices fit, but no price is known."
 
 
 def test_the_nearest_miss():
     # 1 TFLOP x 30 x 1.2 over the Orin Nano Super's 2.09 TFLOP/s is 17.2.
-    result = rl.compare("custom", ops=1e12, max_price=300)
+    result = on_the_bound("custom", ops=1e12, max_price=300)
     assert result.verdict.startswith(
         "Nothing within 300 USD fits: the nearest is Jetson Orin Nano S"
     )
     assert "17.2 times too slow" in result.verdict
     assert "RTX 4090 (GPU) would fit, but costs 1599 USD" in result.verdict
-    huge = rl.compare("axpy", ["jetson-nano", "nvidia-t4"], n=1e10)
+    huge = on_the_bound("axpy", ["jetson-nano", "nvidia-t4"], n=1e10)
     assert "NVIDIA T4, which must hold 120 GB and has 16 GB" in huge.verdict
 
 
@@ -107,18 +109,18 @@ def test_the_nearest_miss():
     ],
 )
 def test_the_verdict_carries_its_doubts(work, terms, words):
-    assert re.search(words, rl.compare(work, **terms).verdict)
+    assert re.search(words, on_the_bound(work, **terms).verdict)
 
 
 def test_constraints():
     def devices(**terms):
-        return {one.device for one in rl.compare("threshold", **terms).candidates}
+        return {one.device for one in on_the_bound("threshold", **terms).candidates}
 
     assert devices(max_price=99) == {"raspberry-pi-4", "raspberry-pi-5", "jetson-nano"}
     assert devices(max_power="7 W") == {"jetson-nano", "jetson-orin-nano-super"}
     assert devices(have="nvidia-t4") == {"nvidia-t4"}
     assert devices(category="Mobile", max_price="150 EUR") == {"allwinner-a20"}
-    mixed = rl.compare("threshold", ["raspberry-pi-4"], have=["nvidia-t4"], goal="cheapest")
+    mixed = on_the_bound("threshold", ["raspberry-pi-4"], have=["nvidia-t4"], goal="cheapest")
     assert (mixed.winner.device, mixed.runner_up.device) == ("nvidia-t4", "raspberry-pi-4")
 
 
@@ -139,7 +141,6 @@ def test_constraints():
         ({"prices": {"nano": 1}}, "prices: .* Did you mean jetson-nano"),
         ({"rates": {"USD": 2}}, "cannot have a rate"),
         ({"goal": "best"}, "is not a goal"),
-        ({"basis": "expected"}, "only the ideal bound"),
         ({"mode": "15W"}, "describes one platform"),
         ({"precision": "fp8"}, "no device is known to run it"),
         ({"ops": 0, "bytes": 0}, "there is no work"),
@@ -147,7 +148,7 @@ def test_constraints():
 )
 def test_bad_terms(terms, message):
     with pytest.raises(rl.InputError, match=message):
-        rl.compare("custom", **terms)
+        on_the_bound("custom", **terms)
 
 
 def test_stages_are_placed_heaviest_first(tmp_path):
@@ -158,7 +159,7 @@ def test_stages_are_placed_heaviest_first(tmp_path):
     # On the GPU 10, 40 and 15 ms; on the CPU twice that. 40 takes the GPU, 30 < 55 the CPU,
     # and the last ends at 50 on either, so it stays on the faster.
     stages = [rl.Stage("custom", {"ops": ops, "bytes": 1}) for ops in (1e9, 4e9, 1.5e9)]
-    (one,) = rl.compare(rl.Scenario(stages=stages), [tmp_path / "two.toml"]).candidates
+    (one,) = on_the_bound(rl.Scenario(stages=stages), [tmp_path / "two.toml"]).candidates
     assert (one.device, one.placement, one.runs_on) == (
         "two",
         ["gpu", "gpu", "cpu"],
@@ -171,7 +172,7 @@ def test_stages_are_placed_heaviest_first(tmp_path):
 @given(pipelines())
 def test_a_placement_is_no_slower_than_the_gpu_alone_or_the_users_own(scenario):
     scenario = replace(scenario, device="jetson-agx-xavier", mode="MODE_15W")
-    result = rl.compare(scenario, [scenario.device])
+    result = on_the_bound(scenario, [scenario.device])
     placed = next(one for one in result.candidates if one.mode == scenario.mode)
     for other in (rl.budget(scenario), rl.budget(scenario, engine="gpu")):
         assert placed.bound_time <= other.bound_time * (1 + 1e-6)
@@ -180,20 +181,20 @@ def test_a_placement_is_no_slower_than_the_gpu_alone_or_the_users_own(scenario):
 def test_fused_stages_move_together_and_a_host_does_no_work():
     stages = [rl.Stage("convolution", {"kernel": 31}), rl.Stage("sobel", fused=True)]
     scenario = rl.Scenario(stages=[*stages, rl.Stage("gain")], host="amd-epyc-9654")
-    for one in rl.compare(scenario).candidates:
+    for one in on_the_bound(scenario).candidates:
         assert one.placement[0] == one.placement[1]
         assert one.device != "nvidia-quadro-nvs-135m" or set(one.placement) == {"gpu"}
 
 
 def test_a_typed_rate_holds_only_on_its_own_device():
     stage = rl.Stage("convert", engine="vic", pixel_rate=1e6)
-    result = rl.compare(rl.Scenario(stages=[stage], device="jetson-agx-xavier"))
+    result = on_the_bound(rl.Scenario(stages=[stage], device="jetson-agx-xavier"))
     on_vic = [(one.device, one.mode) for one in result.candidates if one.engine == "vic"]
     assert on_vic == [("jetson-agx-xavier", "MAXN")]
 
 
 def test_a_device_that_cannot_run_the_work_is_named():
-    document = rl.compare(EXAMPLES / "six-cameras.toml").to_dict()
+    document = on_the_bound(EXAMPLES / "six-cameras.toml").to_dict()
     reasons = {row["device"]: row["reason"] for row in document["skipped"]}
     assert reasons["nvidia-h100"] == "NVIDIA H100 SXM has no known decoder"
     assert all(row["placement"][0] == "decoder" for row in document["candidates"])

@@ -42,6 +42,7 @@ def test_public_names():
         *("load_device", "load_scenario", "save_device", "save_scenario"),
         *("compare", "sweep", "largest", "least_hardware", "measure_machine", "count", "tune"),
         *("time_function", "save_result", "load_result", "read", "count_cuda"),
+        *("calibrate", "load_calibration", "save_calibration"),
     }
 
 
@@ -70,3 +71,13 @@ def test_result_formats_1():
         ("-O3", 1.0, 900, None),
         ("-Os", 2.0, 700, True),
     ]
+
+
+def test_calibration_format_1(tmp_path):
+    own = rl.load_calibration(HERE / "calibration-1.toml")
+    result = rl.budget("custom", ops=1e8, bytes=1e8, gpu_gflops=100, bandwidth=10, calibration=own)
+    assert (result.expected_time, result.expected_high) == approx((0.041, 0.041 * 1.25))
+    rl.save_calibration(own, tmp_path / "copy.toml")
+    assert rl.load_calibration(tmp_path / "copy.toml") == own
+    rl.save_scenario(result.scenario, tmp_path / "scenario.toml")
+    assert rl.load_scenario(tmp_path / "scenario.toml") == result.scenario

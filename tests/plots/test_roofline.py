@@ -37,7 +37,9 @@ def test_the_roof_and_the_points_by_hand():
     layers = draw(toy())
     assert layers["roofs"]["xs"] == [[0.1, 10, 1000]]
     assert layers["roofs"]["ys"] == [[1, 100, 100]]
-    assert points(layers) == {"Ridge point": (10, 100), "Bound": (4, 40), "Demand": (4, 4)}
+    found = points(layers)
+    assert found.pop("Expected") == (4, approx(4 / toy().expected_time))
+    assert found == {"Ridge point": (10, 100), "Bound": (4, 40), "Demand": (4, 4)}
     assert {"memory-bound", "compute-bound", "ridge 10 FLOP/B", "10 GB/s"} <= {
         *layers["labels"]["text"]
     }
@@ -92,7 +94,8 @@ def test_the_chart_agrees_with_the_verdict_and_stays_in_its_frame(scenario, widt
     result = rl.budget(scenario)
     frame = Frame(*scene.ranges(result, []), width, 300)
     drawn = scene.Scene(result, [], frame, LIGHT)
-    *_, bound, demand = drawn.marks
+    named = {mark.about.split(":")[0]: mark for mark in drawn.marks}
+    bound, demand = named["Bound"], named["Demand"]
     if result.limit != "capacity" and not math.isclose(demand.y, bound.y):
         assert (demand.y < bound.y) == result.fits
     for mark in drawn.marks:

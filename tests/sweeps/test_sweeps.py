@@ -19,7 +19,7 @@ FIGURES = ("ops", "bytes", "bound_time", "max_fps")
 
 
 def typed(work="convolution", **options):
-    return rl.budget(work, **{"gpu_gflops": 100, "bandwidth": 10} | options)
+    return rl.budget(work, **{"gpu_gflops": 100, "bandwidth": 10, "basis": "bound"} | options)
 
 
 def assert_like_budget(result, **over):
@@ -225,9 +225,9 @@ def test_the_largest_fits_and_the_next_step_up_does_not(scenario, name):
         above = next_digit(answer, 1) if answer else 1e-5
     else:
         above = answer + (2 if name == "kernel" else 1) if answer else 1
-    assert answer is None or rl.budget(scenario, **{name: answer}).fits
+    assert answer is None or rl.budget(scenario, **{name: answer}).level == "fits"
     try:
-        assert not rl.budget(scenario, **{name: above}).fits
+        assert rl.budget(scenario, **{name: above}).level != "fits"
     except rl.InputError as error:
         assert "out of range" in error.fault or (answer is None and "no work" in error.fault)
 

@@ -1,0 +1,123 @@
+"""What an expected time rests on, in words."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from rooflinelib.analysis import forecast
+from rooflinelib.analysis.demand import times_of
+from rooflinelib.errors import listed
+from rooflinelib.hardware.device import engine_label
+from rooflinelib.hardware.efficiency import CLASSES, WORK_KINDS
+from rooflinelib.units import plain, prefixed, ratio
+
+if TYPE_CHECKING:
+    from rooflinelib.analysis.budget import Budget
+
+# From the least certain to the most.
+LABELS = {
+    "naive": "naive code",
+    "class": "class defaults",
+    "extrapolated": "extrapolated",
+    "profile": "from its timings",
+    "calibrated": "calibrated",
+    "stated": "as stated",
+}
+_CODE = {
+    "profile": "tuned code, from timings of this device",
+    "calibrated": "your code, as calibrated",
+    "extrapolated": "your code, beyond what you timed",
+    "naive": "naive code, with a wide range",
+}
+
+
+def span(low: float, high: float) -> str:
+    """Such as "52 to 81 µs" or "800 µs to 1.3 ms"."""
+    (first, unit), last = prefixed(low, "s", 2).split(), prefixed(high, "s", 2)
+    return f"{first}{f' {unit}' * (unit != last.split()[1])} to {last}"
+
+
+def ranged(middle: float, low: float, high: float) -> str:
+    return prefixed(middle, "s", 2) + (f" ({span(low, high)})" if high > low else "")
+
+
+def origins(result: "Budget") -> dict[tuple[str, str, str], None]:
+    """Each engine and kind of work, with where its coefficients come from."""
+    found = []
+    for step in result.steps:
+        if step.demand:
+            kind = step.demand.kind
+            origin = forecast.assumed(result.scenario, result.machine, step, kind).origin
+            found.append((step.engine, kind, origin))
+    return dict.fromkeys(found)
+
+
+def origin(result: "Budget") -> str:
+    """The least certain among the stages."""
+    used = {origin for _, _, origin in origins(result)}
+    return next(key for key in LABELS if key in used or key == "stated")
+
+
+def basis(result: "Budget") -> str:
+    """What the bound and the expected time each are."""
+    scenario, used = result.scenario, origins(result)
+    shares = (scenario.compute_efficiency, "peak"), (scenario.memory_efficiency, "bandwidth")
+    clauses = [text for key, text in _CODE.items() if any(key == origin for *_, origin in used)]
+    if untimed := [(engine, kind) for engine, kind, origin in used if origin == "class"]:
+        device = result.machine.device
+        classes = listed(list(dict.fromkeys(CLASSES[device.class_of(e)] for e, _ in untimed)))
+        kinds = listed(list(dict.fromkeys(WORK_KINDS[kind] for _, kind in untimed)))
+        clauses.append(f"tuned {kinds}, by the class defaults for {classes}, with a wider range")
+    if used and (own := [f"{plain(n)}% of the {roof}" for n, roof in shares if n]):
+        clauses = [f"code that reaches {listed(own)}, as you set"]
+    expected = f"is for {'; and '.join(clauses)}" if clauses else "takes stated rates as they are"
+    return f"The ideal bound is the best for the counted work. The expected time {expected}."
+
+
+def warnings(result: "Budget") -> Iterator[str]:
+    scenario, machine = result.scenario, result.machine
+    if not scenario.calibration:
+        return
+    fitted = [(forecast.calibrated(scenario, machine, step), step) for step in result.steps]
+    for one, step in fitted:
+        if one and (differences := forecast.differences(one, step)):
+            timed = f"{listed(one.workloads)} of {' to '.join(prefixed(n, 'B') for n in one.bytes)}"
+            yield (
+                f"The {step.stage.title} is outside what was measured for the calibration "
+                f"({timed}): it is {listed(differences)}. Time it too."
+            )
+    yield from filter(None, [unused(result)])
+
+
+def unused(result: "Budget") -> str:
+    scenario, own = result.scenario, result.scenario.calibration
+    if not own or any(forecast.calibrated(scenario, result.machine, s) for s in result.steps):
+        return ""
+    kinds = listed([WORK_KINDS[kind] for kind in own.efficiency])
+    where = f"the {engine_label(own.engine)} of {own.device}"
+    return f"The calibration is not used: it is for {kinds} on {where}."
+
+
+def working(result: "Budget") -> list[tuple[str, ...]]:
+    """For each stage under a roof, and for one run of it. The first row is the heading."""
+    rows: list[tuple[str, ...]] = [
+        ("Stage", "Launches", "Overhead", "Compute", "Memory", "Overlap", "Range", "From")
+    ]
+    for number, step in enumerate(result.steps, start=1):
+        if (demand := step.demand) and not step.stage.fused:
+            k, key = forecast.assumed(result.scenario, result.machine, step, demand.kind)
+            times = zip(*(times_of(one, k) for one in demand.terms(k.on_chip)), strict=True)
+            overhead, compute, memory, _ = (prefixed(sum(each), "s") for each in times)
+            fitted = result.machine.fitted(step.engine, demand.kind)
+            rows.append(
+                (
+                    f"{number} {step.stage.title}",
+                    str(len(demand.launches) * demand.passes(k.on_chip)),
+                    overhead,
+                    f"{compute} at {ratio(k.compute, 2, percent=True)}",
+                    f"{memory} at {ratio(k.memory, 2, percent=True)}",
+                    ratio(k.overlap, 2, percent=True),
+                    f"× or ÷ {plain(k.spread)}",
+                    (key == "profile" and fitted and fitted.source) or LABELS[key],
+                )
+            )
+    return rows

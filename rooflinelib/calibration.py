@@ -1,0 +1,69 @@
+"""The efficiency of the user's own code on one engine, and its file."""
+
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import Field
+
+from rooflinelib import files, schema
+from rooflinelib.errors import check_type
+from rooflinelib.hardware.device import Name, Precision
+from rooflinelib.hardware.efficiency import Efficiency, WorkKind
+
+FORMAT = 1
+Amount = Annotated[float, Field(ge=0, le=1e100)]
+
+
+class Fitted(Efficiency):
+    """With what was timed: `ops` and `bytes` are the least and the most."""
+
+    workloads: tuple[Name, ...]
+    precisions: tuple[Precision, ...]
+    ops: tuple[Amount, Amount]
+    bytes: tuple[Amount, Amount]
+
+
+class Calibration(schema.Table):
+    """It holds for the engine of the device with this name."""
+
+    device: Name
+    engine: Name
+    efficiency: dict[WorkKind, Fitted]
+
+    @classmethod
+    def fix_for_key(cls, key: str) -> str:
+        if key in ("name", "stages", "memory", "engines"):
+            return "Give a file that roofline calibrate wrote, and not a profile or a scenario"
+        return super().fix_for_key(key)
+
+    def __repr__(self) -> str:
+        return f"<Calibration of {self.device}'s {self.engine}: {', '.join(self.efficiency)}>"
+
+    __str__ = __repr__
+
+
+def calibration_from(document: dict[str, Any], place: str) -> Calibration:
+    return schema.validate(Calibration, document, place, FORMAT)
+
+
+def document_of(calibration: Calibration) -> dict[str, Any]:
+    return {"format": FORMAT} | calibration.model_dump(exclude_defaults=True)
+
+
+def parse_calibration(content: bytes, place: str) -> Calibration:
+    return calibration_from(files.parse_toml(content, place), place)
+
+
+def calibration_bytes(calibration: Calibration) -> bytes:
+    return tomli_w.dumps(document_of(calibration)).encode()
+
+
+def load_calibration(path: files.PathLike) -> Calibration:
+    """What `roofline calibrate` or `save_calibration` wrote."""
+    return parse_calibration(files.read_bytes(path), str(path))
+
+
+def save_calibration(calibration: Calibration, path: files.PathLike) -> None:
+    """Write it, replacing the file at `path`."""
+    check_type(calibration, Calibration, "calibration", "Pass calibrate(...).calibration")
+    files.write_atomically(path, calibration_bytes(calibration))

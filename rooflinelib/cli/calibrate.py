@@ -1,0 +1,69 @@
+"""`roofline calibrate`."""
+
+import sys
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from rooflinelib import calibrating, files
+from rooflinelib.calibration import save_calibration
+from rooflinelib.cli import arguments
+from rooflinelib.cli.arguments import option
+from rooflinelib.cli.output import AsJson, json_text
+from rooflinelib.errors import InputError
+
+EXAMPLES = """\b
+The file has a row for each size that you timed, and at least three:
+  workload,width,height,kernel,precision,seconds
+  convolution,1920,1080,7x7,fp32,0.00031
+
+\b
+Example:
+  roofline calibrate times.csv --device jetson-orin-nano --out mine.toml --plot fit.html
+  roofline budget convolution resolution=4K --device jetson-orin-nano --calibration mine.toml"""
+
+
+def calibrate(
+    timings: Annotated[str, typer.Argument(metavar="TIMINGS.csv", help="See below.")],
+    device: arguments.DeviceOption = None,
+    engine: arguments.Engine = None,
+    mode: arguments.Mode = None,
+    precision: Annotated[str | None, option("P", "Of rows that give none. Default: fp32.")] = None,
+    cores: arguments.Cores = None,
+    vector_units: arguments.VectorUnits = None,
+    fma_factor: arguments.FmaFactor = None,
+    cpu_ghz: arguments.CpuGhz = None,
+    gpu_gflops: arguments.GpuGflops = None,
+    bandwidth: arguments.Bandwidth = None,
+    out: Annotated[str | None, option("FILE", "Save the calibration.")] = None,
+    plot: Annotated[str | None, option("FILE.html", "Plot predicted against measured.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit the expected time to timings of your own code."""
+    paths = [files.expand(path).resolve() for path in (timings, device, out, plot) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError("--out" if out else "--plot", "names a file twice", "Choose another")
+    result = arguments.call(
+        partial(calibrating.calibrate, timings),
+        None,
+        device=device,
+        engine=engine,
+        mode=mode,
+        precision=precision,
+        cores=cores,
+        vector_units=vector_units,
+        fma_factor=fma_factor,
+        cpu_ghz=cpu_ghz,
+        gpu_gflops=gpu_gflops,
+        bandwidth=bandwidth,
+    )
+    if out:
+        save_calibration(result.calibration, out)
+    if plot:
+        from rooflinelib.plots.agreement import page_of
+
+        files.write_atomically(plot, page_of(result).encode())
+    print(json_text(result.to_dict()) if as_json else repr(result))
+    hint = f"Saved. Use it as --calibration {out}" if out else "Save it with --out FILE.toml"
+    print(*result.notes * as_json, hint, sep="\n", file=sys.stderr)

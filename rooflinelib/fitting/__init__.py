@@ -1,0 +1,1 @@
+"""From timings to the coefficients of the expected time."""

@@ -1,0 +1,27 @@
+"""How well a calibration predicts the timings that were uploaded for it."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import ipywidgets as widgets
+
+from rooflinelib.plots.agreement import AgreementChart
+from rooflinelib.widgets import markup
+from rooflinelib.widgets.bridge import BokehView
+from rooflinelib.widgets.controls import box
+
+if TYPE_CHECKING:
+    from rooflinelib.fitting.calibrated import Calibrated
+
+
+def agreement_plot(result: "Calibrated") -> BokehView:
+    chart = AgreementChart()
+    chart.show(result)
+    return BokehView(chart, "Calibration")
+
+
+def calibration_view(result: "Calibrated") -> object:
+    heading, *rows = result.coefficient_table()
+    text = f"<p><b>{escape(result.verdict)}</b></p>" + markup.table(heading, rows)
+    words = widgets.HTML(text + markup.notes("", result.notes), _dom_classes=("rl-notes",))
+    return box("rl-twin rl-calibration", words, agreement_plot(result))

@@ -1,0 +1,142 @@
+"""The expected time, by hand on a board of 100 GFLOP/s and 10 GB/s."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pytest import approx
+
+import rooflinelib as rl
+from rooflinelib import Stage
+from rooflinelib.hardware.profile import parse_profile
+from tests.strategies import pipelines, scenarios
+
+USUAL = 'overhead = "1 ms"\ncompute = 0.5\nmemory = 0.8\noverlap = 0.75\nspread = 1.5\n'
+
+
+def board(name="Board", extra="", peak=100):
+    text = f"""name = "{name}"
+{extra}
+memory.bandwidth = "10 GB/s"
+[engines.gpu]
+peak = "{peak} GFLOP/s"
+cache = "20 MB"
+[engines.gpu.efficiency.stream]
+{USUAL}
+[engines.gpu.efficiency.image]
+{USUAL}sample_ops = 10
+on_chip = "400 B"
+[engines.gpu.efficiency.fft]
+{USUAL}pass_overhead = 0.5
+cache_speedup = 4
+on_chip = "32 KiB"
+"""
+    return parse_profile(text.encode(), name)
+
+
+def on_board(work="custom", **options):
+    return rl.budget(work, board(), tolerance=0, **options)
+
+
+def test_one_launch():
+    # 1 ms, then 10 ms / 0.5 of compute, and a quarter of 10 ms / 0.8 of traffic.
+    result = on_board()
+    assert result.bound_time == approx(0.01)
+    ends = result.expected_low, result.expected_time, result.expected_high
+    assert ends == approx((0.024125 / 1.5, 0.024125, 0.024125 * 1.5))
+
+
+@pytest.mark.parametrize(
+    ("fps", "level"), [(27, "fits"), (28, "tight"), (99, "tight"), (100, "cannot fit")]
+)
+def test_three_levels(fps, level):
+    result = on_board(fps=fps)
+    assert (result.level, result.fits) == (level, fps < 100)
+    assert result.verdict.lower().startswith(level)
+
+
+def test_a_filter_pays_for_each_sample_and_for_weights_off_the_chip():
+    # 200 taps, of which 100 fit on the chip: (400 + 200 + 10) x 1e6 operations, and 2 MB.
+    result = on_board("convolution", width=1000, height=1000, kernel="20x10")
+    assert result.expected_time == approx(0.001 + 0.0061 / 0.5 + 0.25 * 0.0002 / 0.8)
+
+
+@pytest.mark.parametrize(
+    ("shape", "batch", "passes", "traffic"),
+    [("4096", 1024, 1, 1), ("8192", 512, 2, 2), ("1024x4096", 1, 3, 3), ("256x256", 16, 2, 1.25)],
+)
+def test_an_fft_makes_passes_and_the_cache_serves_the_later_ones(shape, batch, passes, traffic):
+    # 32 KiB hold a row of 4096 points, or 256 points of a column.
+    result = on_board("fft", shape=shape, batch=batch)
+    times = result.ops / 50e9, traffic * result.bytes / 8e9
+    assert result.expected_time == approx(0.0005 * (1 + passes) + max(times) + min(times) / 4)
+
+
+def test_fused_stages_pay_one_overhead_and_a_measured_time_is_as_it_is():
+    frame = {"width": 1000, "height": 1000}
+    apart, fused = (
+        rl.budget(
+            rl.Scenario(stages=[Stage("copy", frame), Stage("copy", fused=f)], device=board())
+        )
+        for f in (False, True)
+    )
+    assert (apart.expected_time, fused.expected_time) == approx((0.0025, 0.00125))
+    timed = on_board("measured", seconds=0.004)
+    assert (timed.expected_low, timed.expected_high) == (0.004, 0.004)
+
+
+def test_own_shares_and_naive_code():
+    own = on_board(compute_efficiency="20%", memory_efficiency=100)
+    assert own.expected_time == approx(0.051)
+    # The plain kernel took 0.9086 ms on an H100.
+    naive = rl.budget(
+        "convolution", "nvidia-h100", resolution="4K", kernel=15, bpp=32, code="naive"
+    )
+    assert naive.expected_time == approx(0.9086e-3, rel=0.15)
+    assert naive.advice[0].change in ("Tune the code", "Separate the kernel of the convolution")
+
+
+def test_an_untimed_device_says_so_and_has_a_wider_range():
+    timed, untimed = (rl.budget("fft", name) for name in ("nvidia-h100", "nvidia-h200"))
+    assert [r.to_dict()["expected_origin"] for r in (timed, untimed)] == ["profile", "class"]
+    assert untimed.expected_high / untimed.expected_time > timed.expected_high / timed.expected_time
+    assert "class defaults for discrete GPUs" in repr(untimed)
+
+
+def test_most_streams_and_a_comparison_go_by_the_slow_end():
+    # A frame takes 36.2 ms at the slow end, and 10 ms on the bound.
+    result = on_board(fps=9)
+    assert (result.expected_max_streams, result.max_streams, rl.largest(result, "streams")) == (
+        3,
+        11,
+        3,
+    )
+    boards = [board("Cheap", 'price = "100 USD"'), board("Dear", 'price = "200 USD"', peak=1000)]
+
+    def cheapest(fps, **terms):
+        return rl.compare("custom", boards, goal="cheapest", fps=fps, tolerance=0, **terms)
+
+    assert cheapest(30).winner.name == "Dear"
+    assert "Cheap costs 100 USD, but is tight" in cheapest(30).verdict
+    assert cheapest(30, basis="bound").winner.name == "Cheap"
+    assert "it is tight" in cheapest(30, basis="bound").verdict
+    assert (cheapest(90).winner, cheapest(90).verdict[:6]) == (None, "Tight:")
+    assert {one.name: one.units for one in cheapest(9, streams=7).candidates}["Cheap"] == 3
+
+
+def test_a_workload_may_keep_a_parameter_named_code():
+    @rl.workload(rl.Parameter("code", 1))
+    def encode_bits(code):
+        return rl.Cost(ops=code, bytes=1)
+
+    assert on_board("encode_bits", code=7).ops == 7
+
+
+@settings(max_examples=100)
+@given(scenarios() | pipelines(), st.sampled_from(["tuned", "naive"]))
+def test_the_range_is_in_order_and_never_below_the_bound(scenario, code):
+    result = rl.budget(replace(scenario, code=code))
+    times = [result.bound_time, result.expected_low, result.expected_time, result.expected_high]
+    assert times == approx(sorted(times), rel=1e-12)
+    assert result.expected_time >= rl.budget(scenario).expected_time * (1 - 1e-9)
