@@ -28,6 +28,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.readers
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.libraries
+	$(BIN)/python -m benchmarks.classroom
 
 docs: $(INSTALLED)
 	$(BIN)/python -m scripts.workload_reference

@@ -66,7 +66,9 @@ def classes(known: Sequence[shipped.Entry]) -> Points:
             report(f"  {name} {kind}, {devices} devices", [r for _, r in found], spreads)
             times = [(e.timing.seconds, r) for e, r in found if e.timing.seconds != 1]
             points += [(kind, time, time * ratio) for time, ratio in times]
-    report("Class defaults, leaving one device out", [p / t for _, t, p in points])
+    report(
+        "Class defaults, leaving one device out, without bare rates", [p / t for _, t, p in points]
+    )
     return points
 
 

@@ -10,7 +10,7 @@ from rooflinelib.plots import scene
 from rooflinelib.plots.frame import Frame
 from rooflinelib.plots.theme import LIGHT
 
-MARKERS = {"circle": "o", "diamond": "d", "plus": "X", "triangle": "<"}
+MARKERS = {"circle": "o", "diamond": "d", "plus": "X", "triangle": "<", "dash": "_"}
 
 
 def draw(width: int) -> None:

@@ -141,7 +141,7 @@ def main() -> None:
                 f"{library}, {len(each)} sizes: {bound:.1f} times the bound; median error "
                 f"{unseen:.0%} by defaults made without this machine, "
                 f"{result.median_error_before:.0%} by the shipped ones, and "
-                f"{result.median_error:.0%} calibrated ({result.p90_error:.0%} at the 90th percentile)"
+                f"{result.median_error:.0%} calibrated ({result.p90_error:.0%} for nine in ten)"
             )
         if sys.argv[1:]:
             tuned = [row for each in rows.values() for row in each]

@@ -25,6 +25,7 @@ from rooflinelib.measuring import count, count_cuda, measure_machine, time_funct
 from rooflinelib.networks.load import load_network
 from rooflinelib.parameters import Parameter
 from rooflinelib.reading import read
+from rooflinelib.reporting import save_report
 from rooflinelib.results.saved import load_result, save_result
 from rooflinelib.scenario import Scenario, Stage
 from rooflinelib.scenario_file import load_scenario, save_scenario
@@ -58,6 +59,7 @@ __all__ = [
     "read",
     "save_calibration",
     "save_device",
+    "save_report",
     "save_result",
     "save_scenario",
     "sweep",

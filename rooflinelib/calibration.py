@@ -7,20 +7,18 @@ from pydantic import Field
 
 from rooflinelib import files, schema
 from rooflinelib.errors import check_type
-from rooflinelib.hardware.device import Name, Precision
+from rooflinelib.hardware.device import Name
 from rooflinelib.hardware.efficiency import Efficiency, WorkKind
 
 FORMAT = 1
-Amount = Annotated[float, Field(ge=0, le=1e100)]
 
 
 class Fitted(Efficiency):
-    """With what was timed: `ops` and `bytes` are the least and the most."""
+    """`slowdown` is how many times as long as tuned code it took."""
 
-    workloads: tuple[Name, ...]
-    precisions: tuple[Precision, ...]
-    ops: tuple[Amount, Amount]
-    bytes: tuple[Amount, Amount]
+    slowdown: Annotated[float, Field(ge=1, le=1e9)] = 1
+    roof: tuple[float, float] | None = None  # the peak and the bandwidth of the first row
+    warning: str = ""
 
 
 class Calibration(schema.Table):

@@ -89,10 +89,12 @@ def shipped_scenarios() -> dict[str, Scenario]:
 
 
 def parse_scenario(content: bytes, place: str, folder: Path | None) -> Scenario:
-    """Without a folder, as for an upload, a path in the file is refused."""
-    keys = _present(
-        dict(schema.validate(_ScenarioTable, files.parse_toml(content, place), place, FORMAT))
-    )
+    return scenario_from(files.parse_toml(content, place), place, folder)
+
+
+def scenario_from(document: Mapping[str, Any], place: str, folder: Path | None) -> Scenario:
+    """Without a folder, as for an upload or a link, a path in it is refused."""
+    keys = _present(dict(schema.validate(_ScenarioTable, document, place, FORMAT)))
     try:
         check_stage_count(len(keys["stages"]))
         keys["stages"] = [
@@ -152,11 +154,15 @@ def _path(given: str | Path, key: str, folder: Path | None) -> Path:
     return folder / files.expand(str(given).replace("\\", "/"))
 
 
-def scenario_bytes(scenario: Scenario) -> bytes:
+def document_of(scenario: Scenario) -> dict[str, Any]:
     """A `Device`, a `Network` or a `Calibration` is written into the file whole."""
     document = {"format": FORMAT, **_written(scenario, always=("fps", "tolerance"))}
     document["stages"] = [_written(stage, always=("precision",)) for stage in scenario.stages]
-    return tomli_w.dumps(document, multiline_strings=True).encode()
+    return document
+
+
+def scenario_bytes(scenario: Scenario) -> bytes:
+    return tomli_w.dumps(document_of(scenario), multiline_strings=True).encode()
 
 
 def save_scenario(scenario: Scenario, path: files.PathLike) -> None:

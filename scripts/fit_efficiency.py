@@ -15,6 +15,7 @@ import numpy as np
 import tomli_w
 
 from rooflinelib.analysis.demand import Terms
+from rooflinelib.analysis.forecast import width_of
 from rooflinelib.analysis.machine import Machine
 from rooflinelib.files import write_atomically
 from rooflinelib.fitting import fit
@@ -31,6 +32,7 @@ STARTS = {"image": START._replace(sample_ops=20), "fft": START._replace(on_chip=
 # Judgements. A range is measured only between three devices or more, and a profile's comes from
 # one implementation, where the user's is another.
 LEAST_PROFILE_SPREAD, LEAST_CLASS_SPREAD, FEW_DEVICES_SPREAD, UNTIMED_SPREAD = 1.35, 1.75, 2.5, 3
+SAME_CHIP = {"jetson-orin-nano-super": "jetson-orin-nano", "jetson-agx-xavier": "jetson-xavier-nx"}
 LEAST_ROWS, LEAST_ROWS_FOR_A_RANGE = 3, 8
 
 
@@ -95,7 +97,14 @@ def of_class(known: Sequence[Entry], name: str, kind: str) -> Coefficients:
         return start
     rows = Counter(entry.device for entry in own)
     weights = np.array([(min(rows[e.device], 4) / rows[e.device]) ** 0.5 for e in own])
-    return fit.fit([entry.timing for entry in own], start, weights).coefficients
+    # The Jetsons' filters were timed at one size, which would pass for an overhead.
+    keep = ["overhead"] * (kind == "image" and name == "cpu")
+    k = fit.fit([entry.timing for entry in own], start, weights, keep).coefficients
+    if (name, kind) == ("cpu", "naive"):  # Its share is that of one lane.
+        step = own[0].timing.result.step
+        cpu = own[0].timing.result.machine.device.engines[step.engine]
+        k = k._replace(compute=min(1, k.compute * width_of(cpu, "fp32", step.roof.peak)))
+    return k
 
 
 def unseen(known: Sequence[Entry], name: str, kind: str) -> list[tuple[Entry, float]]:
@@ -178,10 +187,16 @@ def main() -> None:
                 [p / t.seconds for p, t in zip(predicted, timings, strict=True)]
             )
             k, names = k._replace(spread=min(spread, 0.9 * usual.spread)), [*names, "spread"]
-        block = f"[engines.{engine}.efficiency.{kind}]\n" + tomli_w.dumps(
-            table(k, names, credit(own))
-        )
-        blocks[device] = blocks.get(device, "") + block + "\n"
+        values, timed = table(k, names, credit(own)), fit.envelope(timings, found)
+        copies = {device: values | {key: value for key, value in timed.items() if value}}
+        if device in SAME_CHIP:  # No workload was timed there, so it gets its class's range.
+            source = f"{credit(own)}, of the {timings[0].result.device.name}"
+            copies[SAME_CHIP[device]] = values | {"source": source, "workloads": []}
+        for name, fields in copies.items():
+            text = re.sub(r"(?<=\[)\n +|,\n(?=\])", "", tomli_w.dumps(fields)).replace(
+                "\n    ", " "
+            )
+            blocks[name] = blocks.get(name, "") + f"[engines.{engine}.efficiency.{kind}]\n{text}\n"
     for path in PROFILES.glob("*.toml"):
         text = re.sub(r"\[engines\.\w+\.efficiency\.\w+\]\n(?:.+\n)*\n", "", path.read_text())
         text = text.replace("[sources]", blocks.get(path.stem, "") + "[sources]")

@@ -57,7 +57,10 @@ def advise(result: Budget) -> tuple[Advice, ...]:
     helpful = []
     for change in changes(result):
         after = attempt(result, change.scenario)
-        if after and (worth := _worth(result, after)) >= _LEAST_GAIN:
+        if not after or (worth := _worth(result, after)) < _LEAST_GAIN:
+            continue
+        # A move to an engine of which less is known must not be slower at the slow end.
+        if result.overflow or after.cautious.bound_time <= result.cautious.bound_time:
             helpful.append((change.kind in FINE, -worth, change, after))
     helpful.sort(key=lambda entry: entry[:2])
 

@@ -44,9 +44,13 @@ def changes(result: Budget) -> Iterator[Change]:
             yield from _moves(result, index, step)
             yield from _arithmetic(result, index, step)
     yield from _copies(result)
-    if result.scenario.code == "naive":
+    own = result.scenario.calibration
+    if result.scenario.code == "naive" or (
+        own and any(x.slowdown > 1.5 for x in own.efficiency.values())
+    ):
         why = "Use a library, or tiles, vectors and every core."
-        yield Change("tune", "Tune the code", why, altered(result.scenario, code="tuned"))
+        tuned = altered(result.scenario, code="tuned", calibration=None)
+        yield Change("tune", "Tune the code", why, tuned)
     for mode in result.device.modes:
         if mode != result.mode and not result.overflow:
             why = "It has more cores or faster clocks, and may draw more power."

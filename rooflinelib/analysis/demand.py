@@ -70,7 +70,9 @@ def kind_of(workload: Workload, cost: Cost) -> str:
         return "network" if cost.layers else "matrix"
     if workload.name == "fft":
         return "fft"
-    return "image" if cost.pixels and not workload.traits.pointwise else "stream"
+    return (
+        "image" if workload.traits.family == "Image" and not workload.traits.pointwise else "stream"
+    )
 
 
 def demand_of(
@@ -86,8 +88,9 @@ def demand_of(
     """`peaks` has one for each layer, or one in all. Samples are handled by the fp32 `lanes`."""
     kind, launches, bound = kind_of(workload, cost), [], 0.0
     frame = {**values, **cost.output}
-    samples = math.prod(frame.get(name, 1) for name in ("width", "height", "channels"))
-    samples *= kind == "image"
+    samples = (
+        math.prod(frame[name] for name in ("width", "height", "channels")) if kind == "image" else 0
+    )
     parts = [(layer.ops, layer.bytes, layer.bytes - layer.weights) for layer in cost.layers]
     for (ops, moved, activations), peak in zip(
         parts or [(cost.ops, cost.bytes, 0)], peaks, strict=True

@@ -109,7 +109,9 @@ def verdict(result: "Budget") -> tuple[str, str]:
 def expectation(result: "Budget") -> str:
     times = forecast_words.ranged(result.expected_time, result.expected_low, result.expected_high)
     allowed = prefixed(result.scenario.streams / result.demand, "s")
-    slow = ": probably too slow" * (result.fits and not result.at("middle").fits)
+    slow = ""
+    if result.fits and not result.at("middle").fits:
+        slow = ": probably too slow" if result.at("low").fits else ": too slow for such code"
     return f"Expect {times}, of {allowed} allowed{slow}"
 
 
@@ -135,7 +137,8 @@ def _highest_rate(result: "Budget", digits: int) -> Output:
 def _expected(result: "Budget") -> Output:
     ends = forecast_words.span(result.expected_low, result.expected_high)
     label = forecast_words.LABELS[forecast_words.origin(result)]
-    return _amount("Expected", result.expected_time, "s", 3, f"{ends}, {label}")
+    about = f"{ends}, {label}" if result.expected_high > result.expected_low else "at a stated rate"
+    return _amount("Expected", result.expected_time, "s", 3, about)
 
 
 def _most_streams(result: "Budget") -> Output:

@@ -52,11 +52,11 @@ def document(result: "Budget") -> Row:
 def frame(result: "Budget", rows: str) -> "pd.DataFrame":
     import pandas as pd
 
-    tables = {"result": _with_parameters, "stages": stages, "layers": layers, "loads": loads}
+    tables = {"result": with_parameters, "stages": stages, "layers": layers, "loads": loads}
     return pd.DataFrame(tables[choose(rows, tables, "rows", "a table of a result")](result))
 
 
-def _with_parameters(result: "Budget") -> list[Row]:
+def with_parameters(result: "Budget") -> list[Row]:
     row = _summary(result)
     parameters = _parameters(result.step) if len(result.steps) == 1 else {}
     return [row | {name: value for name, value in parameters.items() if name not in row}]

@@ -1,15 +1,13 @@
 """Which coefficients a stage gets, and its time at the middle and the ends of its range."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
-from rooflinelib.analysis.demand import Demand
 from rooflinelib.analysis.loads import Transfer
 from rooflinelib.analysis.machine import Machine
 from rooflinelib.analysis.steps import Step
 from rooflinelib.calibration import Fitted
 from rooflinelib.hardware.device import Engine
-from rooflinelib.hardware.efficiency import Coefficients, class_defaults
+from rooflinelib.hardware.efficiency import Coefficients, Efficiency, class_defaults
 from rooflinelib.hardware.figure import Figure
 from rooflinelib.scenario import Scenario
 
@@ -18,51 +16,71 @@ ENDS = {"low": -1, "middle": 0, "high": 1}
 # Beyond this factor from the sizes that were timed, a calibration is extrapolated.
 FAR = 4
 _USUAL_LANES = 16
+_KNOWN: dict[object, tuple[object, float, float]] = {}
 
 
 class Assumed(NamedTuple):
-    """`origin` is class, profile, naive, calibrated or extrapolated."""
+    """`origin` is a key of `forecast_words.LABELS`."""
 
     coefficients: Coefficients
     origin: str
 
 
-def calibrated(scenario: Scenario, machine: Machine, step: Step) -> Fitted | None:
+def calibrated(scenario: Scenario, step: Step) -> Fitted | None:
     own = scenario.calibration
-    if own and step.demand and (own.device, own.engine) == (machine.rated.name, step.engine):
-        return own.efficiency.get(step.demand.kind)
-    return None
+    return own.efficiency.get(step.demand.kind) if own and step.demand else None
 
 
-def differences(fitted: Fitted, step: Step) -> list[str]:
+def work_name(step: Step) -> str:
+    return str(step.values["model"]) if step.layers else step.stage.workload
+
+
+def differences(timed: Efficiency, machine: Machine, step: Step) -> list[str]:
     """How a stage differs from all that was timed."""
-    # Small work is all overhead, so less of one amount matters only with less of the other.
-    sizes = ((step.cost.ops, fitted.ops), (step.cost.bytes, fitted.bytes))
+    sizes = [(step.cost.ops, timed.ops), (step.cost.bytes, timed.bytes)]
+    known = [(size, *ends) for size, ends in sizes if ends]
+    like = step.stage.precision == (timed.precisions or [step.stage.precision])[0]
+    # All typed-in platforms have one name.
+    typed = isinstance(timed, Fitted) and like and machine.rated.name.startswith("Custom")
+    roof = step.roof and (step.roof.peak.value, step.roof.bandwidth.value)
     found = {
-        "far larger": any(size > FAR * most for size, (_, most) in sizes),
-        "far smaller": all(size < least / FAR or not size for size, (least, _) in sizes),
-        "another workload": step.stage.workload not in fitted.workloads,
-        "at another precision": step.stage.precision not in fitted.precisions,
+        "far larger": any(size > FAR * most for size, _, most in known),
+        # Small work is all overhead, so less of one amount matters only with less of the other.
+        "far smaller": known and all(size < least / FAR or not size for size, least, _ in known),
+        "other work": timed.workloads is not None and work_name(step) not in timed.workloads,
+        "at another precision": timed.precisions and step.stage.precision not in timed.precisions,
+        f"{step.limit}-bound, which no row was": step.limit in timed.undetermined,
+        "under other roofs": typed and getattr(timed, "roof", None) not in (None, roof),
     }
     return [text for text, differs in found.items() if differs]
 
 
 def assumed(scenario: Scenario, machine: Machine, step: Step, kind: str) -> Assumed:
-    k = usual = machine.usual(step.engine, kind)
-    if fitted := calibrated(scenario, machine, step):
-        k, origin = fitted.over(usual), "calibrated"
-        if differences(fitted, step):
-            k, origin = k._replace(spread=max(k.spread, usual.spread)), "extrapolated"
+    k, own = machine.usual(step.engine, kind), scenario.calibration
+    timed, origin = machine.fitted(step.engine, kind), "class"
+    if timed:
+        origin = "beyond" if differences(timed, machine, step) else "profile"
+    wide = (
+        k.spread if origin != "beyond" else max(k.spread, machine.class_spread(step.engine, kind))
+    )
+    k = k._replace(spread=wide)
+    if own and (fitted := calibrated(scenario, step)):
+        if (own.device, own.engine) != (machine.rated.name, step.engine):
+            # Code that is slow on one engine would hardly be tuned on the next.
+            origin, slower = "carried", fitted.slowdown
+            wide = max(wide, machine.class_spread(step.engine, kind))
+            k = k._replace(compute=k.compute / slower, memory=k.memory / slower, spread=wide)
+        elif differences(fitted, machine, step):
+            k, origin = fitted.over(k), "extrapolated"
+            k = k._replace(spread=max(k.spread, wide))
+        else:
+            k, origin = fitted.over(k), "calibrated"
     elif scenario.code == "naive":
-        k, origin = _naive(usual, machine, step), "naive"
-    else:
-        origin = "profile" if machine.fitted(step.engine, kind) else "class"
-    # The user's share is of the counted work, so what else would slow it down goes.
+        k, origin = _naive(k, machine, step), "naive"
     if scenario.compute_efficiency:
-        k = k._replace(compute=scenario.compute_efficiency / 100, sample_ops=0, overlap=1)
-        k = k._replace(on_chip=Coefficients().on_chip) if kind == "image" else k
+        k, origin = k._replace(compute=scenario.compute_efficiency / 100), "own"
     if scenario.memory_efficiency:
-        k = k._replace(memory=scenario.memory_efficiency / 100, overlap=1, cache_speedup=1)
+        k, origin = k._replace(memory=scenario.memory_efficiency / 100), "own"
     return Assumed(k, origin)
 
 
@@ -75,14 +93,14 @@ def _naive(tuned: Coefficients, machine: Machine, step: Step) -> Coefficients:
     lanes = engine.lane_peak(precision) or engine.lane_peak("fp32") or step.roof.peak
     usable = lanes.value / step.roof.peak.value
     if device.kind_of(step.engine) == "cpu":
-        usable /= (engine.cores.value if engine.cores else 1) * _width(engine, precision, lanes)
+        usable /= (engine.cores.value if engine.cores else 1) * width_of(engine, precision, lanes)
     compute = min(tuned.compute, naive.compute * usable)
     sample_ops = max(naive.sample_ops, tuned.sample_ops * compute / tuned.compute)
     spread = max(naive.spread, tuned.spread)
     return tuned._replace(compute=compute, sample_ops=sample_ops, spread=spread)
 
 
-def _width(cpu: Engine, precision: str, peak: Figure) -> float:
+def width_of(cpu: Engine, precision: str, peak: Figure) -> float:
     """A measured scalar ceiling is that of about two lanes' multiply-adds."""
     if stated := cpu.vector_units.get(precision):
         return stated.value
@@ -94,8 +112,22 @@ def time_at(end: str, scenario: Scenario, machine: Machine, step: Step) -> float
     """A measured time, and a fixed-function engine's rate, are taken as they are."""
     if not step.demand:
         return step.time
-    k = assumed(scenario, machine, step, step.demand.kind).coefficients
-    return step.time * max(1, _slowdown(step.demand, k) * k.spread ** ENDS[end])
+    # Advice asks about the same stages many times over.
+    key = (
+        step.demand,
+        step.stage.workload,
+        scenario.code,
+        scenario.compute_efficiency,
+        scenario.memory_efficiency,
+    )
+    known = _KNOWN.get(key)
+    if not known or known[0] is not scenario.calibration:
+        k = assumed(scenario, machine, step, step.demand.kind).coefficients
+        slowdown = step.demand.expected(k) / step.demand.bound if step.demand.bound else 1
+        if len(_KNOWN) > 2048:
+            _KNOWN.clear()
+        known = _KNOWN[key] = scenario.calibration, slowdown, k.spread
+    return step.time * max(1, known[1] * known[2] ** ENDS[end])
 
 
 def step_at(end: str, scenario: Scenario, machine: Machine, step: Step) -> Step:
@@ -114,8 +146,3 @@ def transfer_at(end: str, machine: Machine, transfer: Transfer) -> Transfer:
         return transfer
     time = k.overhead + max(transfer.time, transfer.bytes / link.bandwidth.value / k.memory)
     return transfer._replace(slowdown=max(1, time / transfer.time * k.spread ** ENDS[end]))
-
-
-@lru_cache(maxsize=2048)
-def _slowdown(demand: Demand, k: Coefficients) -> float:
-    return demand.expected(k) / demand.bound if demand.bound else 1

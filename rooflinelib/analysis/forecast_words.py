@@ -17,17 +17,23 @@ if TYPE_CHECKING:
 LABELS = {
     "naive": "naive code",
     "class": "class defaults",
+    "carried": "carried over",
+    "beyond": "untimed work",
     "extrapolated": "extrapolated",
-    "profile": "from its timings",
+    "own": "your shares",
+    "profile": "device timed",
     "calibrated": "calibrated",
     "stated": "as stated",
 }
 _CODE = {
     "profile": "tuned code, from timings of this device",
+    "beyond": "tuned code, from timings of other work on this chip, with a wider range",
     "calibrated": "your code, as calibrated",
     "extrapolated": "your code, beyond what you timed",
+    "carried": "code as far from tuned as your calibration is on another engine",
     "naive": "naive code, with a wide range",
 }
+_UNFUSED = "On a discrete GPU, the expected time follows unfused PyTorch. TensorRT should beat it."
 
 
 def span(low: float, high: float) -> str:
@@ -75,26 +81,32 @@ def basis(result: "Budget") -> str:
 
 def warnings(result: "Budget") -> Iterator[str]:
     scenario, machine = result.scenario, result.machine
-    if not scenario.calibration:
+    if not (own := scenario.calibration):
+        if any(
+            step.layers and machine.device.class_of(step.engine) == "discrete"
+            for step in result.steps
+        ):
+            yield _UNFUSED
         return
-    fitted = [(forecast.calibrated(scenario, machine, step), step) for step in result.steps]
-    for one, step in fitted:
-        if one and (differences := forecast.differences(one, step)):
-            timed = f"{listed(one.workloads)} of {' to '.join(prefixed(n, 'B') for n in one.bytes)}"
-            yield (
-                f"The {step.stage.title} is outside what was measured for the calibration "
-                f"({timed}): it is {listed(differences)}. Time it too."
-            )
-    yield from filter(None, [unused(result)])
-
-
-def unused(result: "Budget") -> str:
-    scenario, own = result.scenario, result.scenario.calibration
-    if not own or any(forecast.calibrated(scenario, result.machine, s) for s in result.steps):
-        return ""
-    kinds = listed([WORK_KINDS[kind] for kind in own.efficiency])
     where = f"the {engine_label(own.engine)} of {own.device}"
-    return f"The calibration is not used: it is for {kinds} on {where}."
+    fitted = [(one, step) for step in result.steps if (one := forecast.calibrated(scenario, step))]
+    for one, step in fitted:
+        yield from filter(None, [one.warning])
+        if (own.device, own.engine) != (machine.rated.name, step.engine):
+            yield (
+                f"The calibration is of {where}. Elsewhere only its slowdown against tuned code, "
+                f"{plain(one.slowdown, 2)}×, is carried over."
+            )
+        elif differences := forecast.differences(one, machine, step):
+            yield (
+                f"The {step.stage.title} is outside what was measured for the calibration: it is "
+                f"{listed(differences)}. Time it too."
+            )
+    if not fitted:
+        kinds = listed([WORK_KINDS[kind] for kind in own.efficiency] or ["nothing"])
+        yield f"The calibration is not used: it is for {kinds}."
+    elif scenario.code == "naive":
+        yield "The calibration takes the place of naive code."
 
 
 def working(result: "Budget") -> list[tuple[str, ...]]:
@@ -117,7 +129,7 @@ def working(result: "Budget") -> list[tuple[str, ...]]:
                     f"{memory} at {ratio(k.memory, 2, percent=True)}",
                     ratio(k.overlap, 2, percent=True),
                     f"× or ÷ {plain(k.spread)}",
-                    (key == "profile" and fitted and fitted.source) or LABELS[key],
+                    (key in ("profile", "beyond") and fitted and fitted.source) or LABELS[key],
                 )
             )
     return rows

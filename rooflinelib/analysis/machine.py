@@ -39,6 +39,9 @@ class Machine:
         own = self.fitted(engine, kind)
         return own.over(found) if own else found
 
+    def class_spread(self, engine: str, kind: str) -> float:
+        return class_defaults()[self.device.class_of(engine)][kind].spread or 1
+
     def fitted(self, engine: str, kind: str) -> Efficiency | None:
         """A mode that replaces an engine need not repeat them."""
         rated = self.rated.engines.get(engine)

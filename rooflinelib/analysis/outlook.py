@@ -34,7 +34,10 @@ def _stopping(result: Budget) -> Iterator[str]:
         where = "at the slow end" if result.cautious.end else "on the bound"
         yield f"The goal is met {where}, {spare} times over. Measure before you optimise more."
     elif result.fits:
-        yield "It fits only with good enough code. Time yours, and calibrate, before you commit."
+        step = (
+            "" if result.scenario.calibration else " Time yours, and calibrate, before you commit."
+        )
+        yield f"It fits only with good enough code.{step}"
     elif not result.advice:
         yield f"No one change gains 1%: {_obstacle(result, name)}"
     # Amdahl's law, over every resource: what would be left if that stage took no time at all.

@@ -74,7 +74,7 @@ def layer_row(step: "Step", index: int) -> tuple[str, ...]:
     )
 
 
-def _parts(result: "Budget", digits: int) -> Iterator[str | Table]:
+def parts(result: "Budget", digits: int) -> Iterator[str | Table]:
     """Paragraphs, and tables with a heading row or an empty one."""
     rows: Table = [(), ("Device", explain.platform(result), "")]
     if roof := result.single_roof:
@@ -119,24 +119,24 @@ def html_table(rows: Sequence[Sequence[str]]) -> str:
     return f'<table style="margin-left:0">{"".join(f"<tr>{line}</tr>" for line in lines)}</table>'
 
 
-def joined_text(parts: Sequence[str | Table]) -> str:
-    return "\n\n".join(part if isinstance(part, str) else text_table(part) for part in parts)
+def joined_text(found: Sequence[str | Table]) -> str:
+    return "\n\n".join(part if isinstance(part, str) else text_table(part) for part in found)
 
 
-def joined_html(parts: Sequence[str | Table]) -> str:
+def joined_html(found: Sequence[str | Table]) -> str:
     blocks = (
         "<p>" + escape(part).replace("\n", "<br>") + "</p>"
         if isinstance(part, str)
         else html_table(part)
-        for part in parts
+        for part in found
     )
     # The classes keep MathJax away from dollar signs in users' names.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
 
 
 def as_text(result: "Budget") -> str:
-    return joined_text([result.verdict, *_parts(result, 7)])
+    return joined_text([result.verdict, *parts(result, 7)])
 
 
 def as_html(result: "Budget") -> str:
-    return joined_html([result.verdict, *_parts(result, 4)])
+    return joined_html([result.verdict, *parts(result, 4)])

@@ -109,7 +109,7 @@ def _expected(result: Budget) -> dict[str, tuple[str, ...]]:
     if terms.compute > step.compute_time * 1.001:
         work += " + " + _text("loads of weights")
     if k.sample_ops and terms.sample:
-        work += rf" + {_number(k.sample_ops)}\ {_text('operations a sample')}"
+        work += " + " + _text(f"that of {plain(k.sample_ops)} more operations a sample")
         ideal += f" + {_time(k.sample_ops * terms.sample)}"
     traffic, once = _text("ideal time of the traffic"), _time(step.bytes / step.bandwidth.value)
     if later := terms.later_passes:

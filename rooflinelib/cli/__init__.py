@@ -12,6 +12,7 @@ from rooflinelib.cli.budget import budget, parameter_help
 from rooflinelib.cli.compare import EXAMPLES, compare
 from rooflinelib.cli.devices import devices
 from rooflinelib.cli.multi_gpu_fft import multi_gpu_fft, option_help
+from rooflinelib.cli.report import report
 from rooflinelib.cli.serve import dashboard, lab
 from rooflinelib.errors import InputError
 
@@ -28,6 +29,7 @@ app.command()(lab)
 app.command()(devices)
 app.command(epilog=parameter_help())(budget)
 app.command(epilog=EXAMPLES)(compare)
+app.command(epilog="`roofline budget --help` lists the workloads and their parameters.")(report)
 app.command(epilog=option_help())(multi_gpu_fft)
 app.command()(measure.machine)
 app.command(epilog=measure.COUNT_EXAMPLES)(measure.count)

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from rooflinelib.cli.arguments import option
+
 Port = Annotated[
     int | None,
     typer.Option(min=1, max=65535, metavar="N", help="Default: the first free usual one."),
@@ -16,13 +18,21 @@ def dashboard(
     port: Port = None,
     no_browser: NoBrowser = False,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in, with no login.")
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")
     ] = "127.0.0.1",
+    token: Annotated[
+        bool, typer.Option("--token", help="Ask for a token: JUPYTER_TOKEN, or a random one.")
+    ] = False,
+    base_url: Annotated[str, option("URL", "Where a reverse proxy offers it.")] = "/",
+    max_kernels: Annotated[
+        int, typer.Option(min=1, metavar="N", help="Open pages, of about 110 MB each.")
+    ] = 40,
+    lessons: Annotated[Path | None, option("FOLDER", "Serve your own lessons.")] = None,
 ) -> None:
     """Serve the dashboard."""
-    from rooflinelib.serve.dashboard import serve
+    from rooflinelib.serve.dashboard import Access, serve
 
-    serve(host, port, open_browser=not no_browser)
+    serve(Access(host, port, token, base_url, max_kernels), lessons, open_browser=not no_browser)
 
 
 def lab(

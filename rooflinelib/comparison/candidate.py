@@ -79,8 +79,8 @@ class Candidate:
 
     @property
     def time(self) -> float:
-        """The expected time, unless the basis is the bound."""
-        return self.result.likely.bound_time
+        """On the same basis."""
+        return self.result.cautious.bound_time
 
     @property
     def level(self) -> str:

@@ -72,7 +72,7 @@ def placements(
     found = [result(_greedy(options))]
     with suppress(InputError):
         found += [Budget.of(scenario, machine)] if home and not kind else []
-    return [min(reversed(found), key=lambda one: one.likely.bound_time)]
+    return [min(reversed(found), key=lambda one: one.cautious.bound_time)]
 
 
 def _options(
@@ -97,7 +97,7 @@ def _options(
             for step in steps:
                 ideal = scenario.basis == "bound"
                 time, compute, moved = (
-                    time + (step.time if ideal else time_at("middle", scenario, machine, step)),
+                    time + (step.time if ideal else time_at("high", scenario, machine, step)),
                     compute + step.compute_time,
                     moved + step.bytes,
                 )

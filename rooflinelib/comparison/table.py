@@ -13,13 +13,11 @@ from rooflinelib.units import plain, ratio
 
 def legend(basis: str) -> str:
     times = (
-        "Time is expected, and load is at its slow end"
-        if basis == "expected"
-        else "Time and load are ideal"
+        "Time and load are at the slow end" if basis == "expected" else "Time and load are ideal"
     )
     return (
         f"{times}.  ★ unbeaten on time, energy and price together;  "
-        "? an unverified or assumed rate;  ~ an assumed idle power;  # a stage"
+        "? an unverified or assumed rate;  ~ an assumed idle power;  #2: stage 2"
     )
 
 
@@ -78,7 +76,7 @@ def load_text(one: Candidate) -> str:
     if one.result.overflow:
         return "✗ memory too small"
     if one.fits:
-        return f"⚠ tight: {load}" if one.tier else f"✓ {load}"
+        return f"⚠ tight: {load}" if one.level == "tight" else f"✓ {load}"
     return f"✗ {ratio(one.load, 2)}× too slow"
 
 

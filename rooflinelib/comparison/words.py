@@ -21,8 +21,8 @@ _MUCH_MEMORY = 4e9
 _ROUGH = 1.5
 _BASES = {
     "bound": "Times are ideal bounds, and real code is often several times slower.",
-    "expected": "Speed and energy are as expected, and a device is recommended only if it fits at "
-    "the slow end of its range. That range is wider for one that was never timed.",
+    "expected": "A device is ranked by the slow end of its range, which is wider where the work "
+    "was never timed on it. Energy is for the expected time.",
 }
 _NOT_A_COMPUTER = {
     "chip": "a board, memory and a power supply",
@@ -47,7 +47,7 @@ def verdict(result: "Comparison") -> tuple[str, str]:
         sentences = [f"{title(winner)}, {_why(winner, result)}{_provided(winner)}."]
         sentences.append(_runner_up(result, cost, within))
         sentences += [f"Several units beat it: {_fleet(fleet, result, cost)}"] if fleet else []
-        sentences.append(_tight_rival(result, cost))
+        sentences.append(_rival(result, cost))
     elif not first.tier:
         status = "No winner:"
         sentences = [f"{_devices(_fitting(result), 'fit')}, but no {_lacking(result)} is known."]
@@ -77,7 +77,7 @@ def _why(one: Candidate, result: "Comparison") -> str:
     if goal == "fastest":
         time = COSTS["time"].shown(one)
         if not ideal:
-            time = forecast_words.ranged(one.time, one.expected_low, one.expected_high)
+            time = forecast_words.ranged(one.expected_time, one.expected_low, one.expected_high)
         kind = "a bound of" if ideal else "an expected"
         return f"with {kind} {time} and {load}, set by {explain.resource(one.result.likely)}"
     if goal == "cheapest":
@@ -99,6 +99,8 @@ def _provided(one: Candidate) -> str:
     doubts = ["on an unverified or assumed rate"] * one.doubtful
     if not one.tier and one.level == "tight":
         doubts.append("but it is tight, and real code may not fit")
+    if one.result.scenario.basis == "expected" and forecast_words.origin(one.result) == "class":
+        doubts.append("by class defaults")
     if one.result.capacity is None and held > _MUCH_MEMORY:
         doubts.append(f"if it is given {prefixed(held, 'B')} of memory")
     if one.power and one.power_budget and one.power > one.power_budget * (one.units or 1) * 1.01:
@@ -114,13 +116,19 @@ def _runner_up(result: "Comparison", cost: Measure, within: str) -> str:
     if cost.order(second) == cost.order(winner):
         return f"Runner-up: {title(second)}, which ties with it."
     rough = result.terms.goal == "energy" and cost.order(second) < _ROUGH * cost.order(winner)
+    if result.terms.goal == "fastest" and result.scenario.basis == "expected":
+        rough = second.expected_low < winner.expected_high
     close = ", too close to call on these estimates" * rough
     return f"Runner-up: {title(second)}, at {cost.shown(second)}{close}."
 
 
-def _tight_rival(result: "Comparison", cost: Measure) -> str:
+def _rival(result: "Comparison", cost: Measure) -> str:
     tight = [one for one in result.best_by_device if one.fits and one.tier == 2]
     rival = min(tight, key=cost.order, default=None)
+    if result.terms.goal == "fastest" and result.winner and result.scenario.basis == "expected":
+        likeliest = min(result.contenders, key=lambda one: one.result.bound_time)
+        faster = likeliest.result.bound_time < result.winner.result.bound_time / 1.1
+        return f"{likeliest.name} has the best bound, but a later slow end." * faster
     if result.terms.goal != "cheapest" or not (rival and result.winner):
         return ""
     cheaper = cost.order(rival) < cost.order(result.winner)
@@ -133,8 +141,9 @@ def _nearest(result: "Comparison") -> str:
         sizes = f"{prefixed(over.bytes, 'B', 4)} and has {prefixed(over.capacity.value, 'B', 4)}"
         slow = f", and is {ratio(one.load)} times too slow" * (one.load >= 1)
         return f"the nearest is {one.name}, which must hold {sizes}{slow}."
+    slow = f" ({ratio(one.load, 2)} at the slow end)" * (one.load > one.share)
     return (
-        f"the nearest is {title(one)}, which is {ratio(one.share)} times too slow at best, "
+        f"the nearest is {title(one)}, which is {ratio(one.share)} times too slow at best{slow}, "
         f"at {plain(one.max_fps, down=True)} fps at most."
     )
 
@@ -208,7 +217,6 @@ def notes(result: "Comparison", selected: Candidate | None = None) -> list[str]:
     work = explain.work(first.result)
     found = [
         f"For {work}, with {explain.tolerance(first.result)}. {_BASES[result.scenario.basis]}",
-        *_calibration(result),
         *_left_out(result),
         *(
             f"{one.name}: {note}"
@@ -236,12 +244,7 @@ def about(one: Candidate, terms: Terms) -> Iterator[str]:
         yield "Its energy and power are those of running flat out, below the frame rate."
     if one.result.scenario.basis == "expected":
         yield forecast_words.basis(one.result)
-    yield from (note for note in one.result.notes if note != forecast_words.unused(one.result))
-
-
-def _calibration(result: "Comparison") -> Iterator[str]:
-    if own := result.scenario.calibration:
-        yield f"Your calibration holds for {own.device} alone, so the others may look too good."
+    yield from one.result.notes
 
 
 def _left_out(result: "Comparison") -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rooflinelib.analysis import explain, printout
@@ -66,12 +67,12 @@ class Calibrated:
     @property
     def verdict(self) -> str:
         errors = (self.median_error, self.p90_error, self.median_error_before)
-        median, high, before = (ratio(error, 2, percent=True) for error in errors)
+        usual, high, before = (ratio(error, 2, percent=True) for error in errors)
         where = f"the {engine_label(self.calibration.engine)} of {self.calibration.device}"
         poor = " The model suits this code poorly." * (self.median_error > _POOR)
         return (
             f"Calibrated on {len(self.points)} timings of {where}. The cross-validated error is "
-            f"{median} at the median and {high} at the 90th percentile; uncalibrated, the median "
+            f"{usual} at the median and {high} at the 90th percentile; uncalibrated, the median "
             f"is {before}.{poor}"
         )
 
@@ -97,12 +98,16 @@ class Calibrated:
             rows.append((WORK_KINDS[one["kind"]], _TITLES[name], _text(name, one["value"]), origin))
         return rows
 
-    def parts(self) -> list[str | printout.Table]:
+    def row_table(self) -> printout.Table:
         worst = sorted(self.points, key=lambda one: -abs(one.predicted / one.seconds - 1))[:_LISTED]
         rows: printout.Table = [("Work", "Bound", "Measured", "Predicted", "Error")]
         for one in sorted(worst, key=lambda one: one.seconds):
             times = (prefixed(time, "s") for time in (one.bound_time, one.seconds, one.predicted))
             rows.append((one.work, *times, f"{one.predicted / one.seconds - 1:+.0%}"))
+        return rows
+
+    def parts(self) -> list[str | printout.Table]:
+        rows = self.row_table()
         more = [f"The {_LISTED} worst rows are listed."] * (len(self.points) > _LISTED)
         about = "Each row is predicted by a fit that leaves it out."
         return [
@@ -129,19 +134,30 @@ def calibrated(
         )
     timings = [timing_of(row, machine, engine) for row in rows]
     name = timings[0].result.step.engine
+    unused = [remark for remark in remarks if remark.startswith("The column")]
+    if unused and len(fit.by_work(timings)) < LEAST_ROWS:
+        fix = "Name the sizes as `roofline budget --help` does, like width, height and kernel"
+        raise InputError(place, f"its rows hardly differ. {unused[0].rstrip('.')}", fix)
     points, coefficients, efficiency, notes = [], [], {}, [*_too_fast(timings), *remarks]
     for kind in dict.fromkeys(timing.demand.kind for timing in timings):
         own = [timing for timing in timings if timing.demand.kind == kind]
         defaults = machine.usual(name, kind)
+        if wild := fit.wild(own, defaults):
+            lines = listed([own[n].place.rpartition(", ")[2] for n in wild[:5]])
+            notes.append(f"Left out as far slower than the rest, like a warm-up: {lines}.")
+            own = [timing for n, timing in enumerate(own) if n not in wild]
         found, predicted = fit.fit(own, defaults), fit.left_out(own, defaults)
-        spread = fit.spread_of([p / t.seconds for p, t in zip(predicted, own, strict=True)])
-        # Repeats of one size say nothing about any other.
-        if len({timing.demand.bound for timing in own}) < LEAST_ROWS:
+        sizes, ratios = (
+            len(fit.by_work(own)),
+            [p / t.seconds for p, t in zip(predicted, own, strict=True)],
+        )
+        spread = fit.spread_of(ratios, sizes)
+        if sizes < LEAST_ROWS:
             spread = max(spread, defaults.spread)
             notes.append(
-                f"Of {WORK_KINDS[kind]}, under three sizes were timed: the range stays wide."
+                f"Under three sizes of {WORK_KINDS[kind]} were timed: the range stays wide."
             )
-        efficiency[kind] = _stored(own, found.coefficients._replace(spread=spread))
+        efficiency[kind] = _stored(own, found, spread, defaults)
         for key in fit.relevant(kind):
             value = getattr(efficiency[kind], key)
             coefficients.append(
@@ -159,20 +175,21 @@ def _point(timing: Timing, predicted: float, defaults: Coefficients) -> Point:
     return Point(explain.summary(step), step.stage.precision, *times)
 
 
-def _stored(timings: Sequence[Timing], k: Coefficients) -> Fitted:
+def _stored(
+    timings: Sequence[Timing], found: fit.Fit, spread: float, usual: Coefficients
+) -> Fitted:
     """The defaults that were kept are stored too, as the fitted ones rest on them."""
-    steps = [timing.result.step for timing in timings]
-    sizes = {key: [getattr(step.cost, key) for step in steps] for key in ("ops", "bytes")}
-    values = {
-        key: float(f"{getattr(k, key):.4g}")
-        for key in (*fit.relevant(timings[0].demand.kind), "spread")
-    }
+    k, names = found.coefficients._replace(spread=spread), fit.relevant(timings[0].demand.kind)
+    values: dict[str, Any] = {key: float(f"{getattr(k, key):.4g}") for key in (*names, "spread")}
+    values |= {"on_chip": k.on_chip} if "on_chip" in values else {}
+    slowdown = median(timing.seconds / timing.demand.expected(usual) for timing in timings)
+    fast, roof = sum(t.seconds < t.demand.bound for t in timings), timings[0].result.step.roof
+    warning = f"{fast} of the calibration's {len(timings)} timings were faster than the bound."
     return Fitted.model_construct(
-        **values | ({"on_chip": k.on_chip} if "on_chip" in values else {}),  # type: ignore[arg-type]
-        workloads=tuple(dict.fromkeys(step.stage.workload for step in steps)),
-        precisions=tuple(dict.fromkeys(step.stage.precision for step in steps)),
-        ops=(float(min(sizes["ops"])), float(max(sizes["ops"]))),
-        bytes=(float(min(sizes["bytes"])), float(max(sizes["bytes"]))),
+        **values | fit.envelope(timings, found),
+        slowdown=float(f"{min(max(1, slowdown), 1e9):.3g}"),
+        roof=roof and (roof.peak.value, roof.bandwidth.value),
+        warning=warning * bool(fast),
     )
 
 

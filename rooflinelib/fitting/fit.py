@@ -1,7 +1,7 @@
 """Fit the coefficients of one kind of work to timings, and test them on rows left out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 
 from rooflinelib.analysis.demand import Terms, times_of
+from rooflinelib.analysis.forecast import work_name
 from rooflinelib.fitting.timings import Timing
 from rooflinelib.hardware.efficiency import Coefficients
 
@@ -31,7 +32,7 @@ _NOISE = 0.1
 _PULL = 0.05
 # To be determined, it must move the times by this much in a way that those before it cannot.
 _LEAST_EFFECT = 0.1
-_FOLDS, _COVERAGE = 10, 0.9
+_FOLDS, _COVERAGE, _WILD = 10, 0.9, 3
 
 
 class Fit(NamedTuple):
@@ -47,21 +48,26 @@ def relevant(kind: str) -> list[str]:
     )
 
 
-def fit(timings: Sequence[Timing], defaults: Coefficients, weights: Array | None = None) -> Fit:
+def fit(
+    timings: Sequence[Timing],
+    defaults: Coefficients,
+    weights: Array | None = None,
+    keep: Container[str] = (),
+) -> Fit:
     """By robust least squares on the logarithms. What the rows do not determine stays."""
     sizes = _ON_CHIP.get(timings[0].demand.kind, [])
     # Sizes that make no difference to these rows are one choice, and the default stands for its.
     choices: dict[object, float] = {}
-    for size in (defaults.on_chip, *sizes * (len(timings) > 4)):
+    for size in (defaults.on_chip, *sizes * (len(by_work(timings)) > 4)):
         choices.setdefault(tuple(t.demand.terms(size)[0] for t in timings), size)
     trials = []
     for size in choices.values():
         start = defaults._replace(on_chip=size)
         model = _Model(timings, start, weights)
-        cost, found = model.solve(_eligible(timings, start))
+        cost, found = model.solve(_eligible(timings, start, keep))
         trials.append((cost * (1 if size == defaults.on_chip else 1.1), cost, model, found))
     _, least, model, found = min(trials, key=lambda trial: trial[0])
-    eligible = _eligible(timings, model.start)
+    eligible = _eligible(timings, model.start, keep)
     free = model.determined(eligible, found)
     cost, found = model.solve(free)
     # One that came out too small to matter is determined too, if its default would spoil the fit.
@@ -71,11 +77,19 @@ def fit(timings: Sequence[Timing], defaults: Coefficients, weights: Array | None
     return Fit(found, free + ["on_chip"] * (len(choices) > 1))
 
 
+def by_work(timings: Sequence[Timing]) -> list[list[int]]:
+    """The rows' numbers, with the repeats of one piece of work together, quickest first."""
+    groups: dict[object, list[int]] = {}
+    for number, timing in enumerate(timings):
+        groups.setdefault((timing.demand.launches, timing.demand.fft), []).append(number)
+    return sorted(groups.values(), key=lambda rows: timings[rows[0]].seconds)
+
+
 def left_out(timings: Sequence[Timing], defaults: Coefficients) -> list[float]:
-    """Each row's prediction by a fit to the others: one row at a time, or a tenth of many."""
-    order = sorted(range(len(timings)), key=lambda n: timings[n].seconds)
-    predicted = [0.0] * len(timings)
-    for fold in (order[start::_FOLDS] for start in range(min(_FOLDS, len(order)))):
+    """Each row's prediction by a fit without it or its repeats. Of many, a tenth go at a time."""
+    groups, predicted = by_work(timings), [0.0] * len(timings)
+    for start in range(min(_FOLDS, len(groups))):
+        fold = {number for rows in groups[start::_FOLDS] for number in rows}
         rest = [one for n, one in enumerate(timings) if n not in fold]
         k = fit(rest, defaults).coefficients if rest else defaults
         for n in fold:
@@ -83,11 +97,46 @@ def left_out(timings: Sequence[Timing], defaults: Coefficients) -> list[float]:
     return predicted
 
 
-def spread_of(ratios: Sequence[float]) -> float:
+def wild(timings: Sequence[Timing], defaults: Coefficients) -> list[int]:
+    """A few rows that are far slower than the fit, or than work that is no smaller."""
+    costs = [timing.result.step.cost for timing in timings]
+    ops, moved, seconds = np.array(
+        [(c.ops, c.bytes, t.seconds) for c, t in zip(costs, timings, strict=True)]
+    ).T
+    larger = (ops >= ops[:, None]) & (moved >= moved[:, None])
+    slow = [
+        n
+        for n, row in enumerate(larger)
+        if row.sum() > 1
+        and seconds[n] > _WILD * np.median(seconds[row & (np.arange(len(row)) != n)])
+    ]
+    rest = [timing for n, timing in enumerate(timings) if n not in slow]
+    k = fit(rest, defaults).coefficients
+    found = [n for n, t in enumerate(timings) if t.seconds > _WILD * t.demand.expected(k)]
+    kept = [timing for n, timing in enumerate(timings) if n not in found]
+    return found if len(found) <= len(timings) / 4 and len(by_work(kept)) >= 3 else []
+
+
+def spread_of(ratios: Sequence[float], sizes: int | None = None) -> float:
     """The factor within which nine in ten of such predictions over measurements lie."""
     factors = sorted(max(ratio, 1 / ratio) for ratio in ratios)
     found = factors[min(len(factors), math.ceil(_COVERAGE * (len(factors) + 1))) - 1]
-    return min(1000, max(found, 1.1 if len(factors) >= 9 else 1.25))
+    return min(1000, max(found, 1.1 if (sizes or len(factors)) >= 9 else 1.25))
+
+
+def envelope(timings: Sequence[Timing], found: Fit) -> dict[str, Any]:
+    """The fields of an `Efficiency` that say what it was fitted to."""
+    steps = [timing.result.step for timing in timings]
+    sizes = {key: [getattr(step.cost, key) for step in steps] for key in ("ops", "bytes")}
+    limits = {step.limit for step in steps}
+    return {
+        "workloads": tuple(dict.fromkeys(map(work_name, steps))),
+        "precisions": tuple(dict.fromkeys(step.stage.precision for step in steps)),
+        **{k: (float(f"{min(x):.3g}"), float(f"{max(x):.3g}")) for k, x in sizes.items()},
+        "undetermined": tuple(
+            name for name in ("compute", "memory") if name not in {*found.determined, *limits}
+        ),
+    }
 
 
 def errors_of(ratios: Sequence[float]) -> tuple[float, float]:
@@ -96,7 +145,7 @@ def errors_of(ratios: Sequence[float]) -> tuple[float, float]:
     return float(median), float(high)
 
 
-def _eligible(timings: Sequence[Timing], k: Coefficients) -> list[str]:
+def _eligible(timings: Sequence[Timing], k: Coefficients, keep: Container[str]) -> list[str]:
     """A roof's share needs a row that the roof limits. The one that limits most comes first."""
     limited = {"compute": 0, "memory": 0}
     for timing in timings:
@@ -110,8 +159,16 @@ def _eligible(timings: Sequence[Timing], k: Coefficients) -> list[str]:
         for counted, real in zip(demand.launches, demand.terms(k.on_chip), strict=True):
             limited["compute"] += counted.compute >= counted.far + counted.near
             limited["memory"] += counted.compute < real.far + real.near
-    names = [n for n in relevant(timings[0].demand.kind) if n in _RANGES and limited.get(n, 1)]
+    # In frames of one size, the cost of a launch cannot be told from that of the samples.
+    if timings[0].demand.kind == "image" and len({_pixels(timing) for timing in timings}) == 1:
+        limited["overhead"] = 0
+    names = [n for n in relevant(timings[0].demand.kind) if n in _RANGES and n not in keep]
+    names = [name for name in names if limited.get(name, 1)]
     return sorted(names, key=lambda name: -limited.get(name, 0))
+
+
+def _pixels(timing: Timing) -> float:
+    return timing.result.step.cost.pixels
 
 
 class _Model:

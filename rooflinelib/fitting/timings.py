@@ -49,14 +49,21 @@ def read_rows(
         raise InputError(place, f"has {len(table)} rows", f"Keep at most {MOST_ROWS}")
     unused = [name[1:] for name in table[0] if name.startswith("?")]
     for name in unused:
-        for near in get_close_matches(name, _names(), 1, cutoff=0.85):
+        for near in get_close_matches(name, _names(), 1, cutoff=0.8):
             raise InputError(
                 place, f"has the unknown column {quote(name)}", f"Did you mean {near}?"
             )
     remarks = [f"The column {quote(name)} is not used." for name in unused[:5]]
     if not table[0]["seconds"].unit and table[0]["seconds"].text[-1:].isdigit():
         remarks.append("The time has no unit, and is taken to be in seconds.")
-    return [row_of(cells, folder, precision) for cells in table], remarks
+    rows = [row_of(cells, folder, precision) for cells in table]
+    for stage in {row.stage.workload: row.stage for row in rows}.values():
+        usual = (p for n, p in stage.definition.parameters.items() if n not in stage.parameters)
+        if sizes := [
+            f"{p.name}={p.text(p.default)}" for p in usual if p.is_number and p.default > 1
+        ]:
+            remarks.append(f"Not given for {stage.workload}, and so taken as {', '.join(sizes)}.")
+    return rows, remarks
 
 
 def row_of(cells: Mapping[str, Cell], folder: Path | None, precision: str) -> Row:

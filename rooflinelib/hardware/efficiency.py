@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator, PlainSerializer
+from pydantic import BeforeValidator, Field, PlainSerializer
 
 from rooflinelib import files, schema, units
 from rooflinelib.errors import InputError, quote
@@ -23,6 +23,7 @@ CLASSES = {
     "other": "other accelerators",
 }
 WorkKind = Annotated[str, one_of(WORK_KINDS, "a kind of work")]
+_Amount = Annotated[float, Field(ge=0, le=1e100)]
 
 
 class Coefficients(NamedTuple):
@@ -65,6 +66,12 @@ class Efficiency(schema.Table):
     cache_speedup: Annotated[float, *_within(1, 100)] | None = None
     spread: Annotated[float, *_within(1, 1e3)] | None = None
     source: str = ""
+    # What was timed: workloads or networks, and the least and the most of one run.
+    workloads: tuple[str, ...] | None = None
+    precisions: tuple[str, ...] | None = None
+    ops: tuple[_Amount, _Amount] | None = None
+    bytes: tuple[_Amount, _Amount] | None = None
+    undetermined: tuple[str, ...] = ()  # the roofs that limited no row
 
     def over(self, defaults: Coefficients) -> Coefficients:
         own = ((getattr(self, key), usual) for key, usual in defaults._asdict().items())

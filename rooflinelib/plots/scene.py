@@ -98,7 +98,7 @@ class Scene(Sketch):
         self._label_points(result, demand, bound, status)
         if expected:
             rates = (result.ops / GIGA / t for t in (result.expected_high, result.expected_low))
-            text = f"expected {' to '.join(plain(rate, 2) for rate in rates)}"
+            text = f"expected {' to '.join(plain(rate, 2) for rate in rates)} G{op}/s"
             self._placer.place(text, theme.roof, around(expected), optional=True)
         for point, letter, color in pinned:
             if point:

@@ -14,7 +14,7 @@ _SPREAD = 1.37
 
 
 class Projected(NamedTuple):
-    """`doubt` says why the ratio of the roofs may not hold: far, above, unknown, or nothing."""
+    """`doubt` says why the ratio of the roofs may not hold: far, above, roof, unknown or None."""
 
     seconds: float
     low: float
@@ -35,15 +35,21 @@ def projected(
     if here.share and there.share:
         factors = [there.share / here.share]
         doubt = "far" if here.share < FAR else "above" if here.share > ABOVE else None
+        kinds = {(found.roof.precision, found.roof.tensor_cores) for found in (here, there)}
+        if kernel.flops and len(kinds) > 1 and there.limit == "compute":
+            factors.append(here.roof.bandwidth.value / there.roof.bandwidth.value)
+            doubt = doubt or "roof"
     else:
         peaks, rates = (
             [getattr(found.roof, name).value for found in (here, there)]
             for name in ("peak", "bandwidth")
         )
         factors, doubt = [peaks[0] / peaks[1], rates[0] / rates[1]], "unknown"
-    if doubt:  # It may be waiting, which only the clock shortens, if anything does.
-        faster = device.engines[engine].clock
-        factors += [1, clock / faster.value] if clock and faster else [1]
+    if doubt == "far" and math.isclose(factors[0], 1, rel_tol=0.1):
+        doubt = None
+    if doubt not in (None, "roof"):  # It may be waiting, which follows the clock if anything.
+        rated = device.engines[engine].clock
+        factors += [1] * (min(factors) < 1) + ([clock / rated.value] if clock and rated else [])
     bound = 0 if doubt == "above" else (there.least_share or 0) * kernel.seconds
     usual, low, high = (
         max(bound, fixed + (kernel.seconds - fixed) * factor)

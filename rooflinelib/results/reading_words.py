@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _DOUBTS = {
     "far": "Far below both roofs, and so unlikely to gain the ratio of the roofs",
     "above": "Above the roof, so the projection rests on a doubtful figure",
+    "roof": "With no known peak of its kind there, so another stands in and the range is wider",
     "unknown": "With a figure missing, so the range covers both roofs' ratios",
 }
 _FIGURES = {"flops": "FLOP", "bytes": "main-memory bytes", "seconds": "time"}
@@ -84,10 +85,12 @@ def verdict(reading: "Reading") -> str:
         sentences.append(f"Before, it was {prefixed(reading.before.seconds, 's')}.")
     if reading.target and (whole := reading.projected_total):
         assert reading.seconds
-        gains = " to ".join(plain(reading.seconds / time, 2) for time in (whole.high, whole.low))
-        sentences.append(
-            f"On {reading.target.name}, expect {ranged(*whole[:3])}: {gains} times the speed."
+        gains = [reading.seconds / time for time in (whole.high, whole.low)]
+        factors, word = (
+            ([1 / g for g in gains[::-1]], "as long") if gains[1] < 1 else (gains, "the speed")
         )
+        change = f"{' to '.join(plain(factor, 2) for factor in factors)} times {word}"
+        sentences.append(f"On {reading.target.name}, expect {ranged(*whole[:3])}: {change}.")
         if far := _doubted(reading, "far"):
             sentences.append(f"{_DOUBTS['far']}: {_names(far)}.")
         return " ".join(sentences)
@@ -123,20 +126,12 @@ def _of_target(reading: "Reading") -> Iterator[str]:
         "rated clocks and with the same traffic. This was never checked on two real GPUs."
     )
     for doubt, words in _DOUBTS.items():
+        if doubt == "far" and reading.projected_total:
+            continue  # The verdict has it.
         yield from [f"? {words}: {_names(found)}."] if (found := _doubted(reading, doubt)) else []
     device = in_mode(reading.target, None)
-    judged = (
-        (k, attained(k, device, device.default_engine).roof) for k in reading.kernels if k.flops
-    )
-    for kernel, roof in judged:
-        main = max(
-            kernel.flops_by_precision or {}, key=(kernel.flops_by_precision or {}).__getitem__
-        )
-        if main != ANY and (roof.precision, roof.tensor_cores) != (
-            main,
-            main in kernel.tensor_flops,
-        ):
-            yield f"For some {main} work, the nearest roof of {device.name} is its {roof.label}."
+    for kernel in (kernel for kernel in reading.kernels if kernel.flops):
+        roof = attained(kernel, device, device.default_engine).roof
         yield from doubts([(f"{roof.label} peak of {device.name}", roof.peak)])
 
 

@@ -2,21 +2,29 @@
 
 import logging
 import os
+import re
+import secrets
 import sys
 import tempfile
+import webbrowser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_core.utils import run_sync
 from tornado.ioloop import IOLoop
 from traitlets.config import Config
 from voila.app import Voila
+from voila.configuration import VoilaConfiguration
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
-from rooflinelib import files
+from rooflinelib import course
+from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import user_folder
+from rooflinelib.serve.admission import PageHandler, Places
 from rooflinelib.serve.ports import free_port
+from rooflinelib.serve.site import make_site
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _GOING_AWAY = 1001  # The WebSocket status of a page that was closed.
@@ -53,10 +61,25 @@ class _PageSocket(VoilaKernelWebsocketHandler):  # type: ignore[misc]
 
 
 class _Dashboard(Voila):  # type: ignore[misc]
+    places: Places
+
     def init_handlers(self) -> list[tuple[Any, ...]]:
+        """Voilà's last one is the dashboard's, and takes any path."""
+        *handlers, (everything, _, options) = super().init_handlers()
+        options |= {"places": self.places}
+        # It puts the login page outside the base URL, to which it then redirects for ever.
+        handlers = [
+            (self.base_url + path[1:] if path in ("/login", "/logout") else path, *rest)
+            for path, *rest in handlers
+        ]
+        with_code = VoilaConfiguration(parent=self, strip_sources=False)
+        for lesson in course.lessons_in(course.folder()):
+            path = f"lessons/{lesson.path.name}"
+            own = options | {"notebook_path": path, "voila_configuration": with_code}
+            handlers.append((re.escape(self.base_url + quote(path)), PageHandler, own))
         return [
             (path, _PageSocket if handler is VoilaKernelWebsocketHandler else handler, *rest)
-            for path, handler, *rest in super().init_handlers()
+            for path, handler, *rest in (*handlers, (everything, PageHandler, options))
         ]
 
     def stop(self) -> None:
@@ -65,9 +88,37 @@ class _Dashboard(Voila):  # type: ignore[misc]
         super().stop()
 
 
-def serve(host: str, port: int | None, *, open_browser: bool) -> None:
+class Access(NamedTuple):
+    """`base_url` is the path, or the whole address, at which a reverse proxy offers it."""
+
+    host: str
+    port: int | None
+    token: bool
+    base_url: str
+    most_kernels: int
+
+
+def serve(access: Access, lessons: Path | None, *, open_browser: bool) -> None:
     """Serve until interrupted."""
-    port = free_port(host, port, usual=8866)
+    with tempfile.TemporaryDirectory(prefix="rooflinelib-") as root:
+        make_site(Path(root), lessons)
+        os.environ[course.SERVED] = str(Path(root, "lessons"))
+        _serve(access, Path(root), open_browser)
+
+
+def _public(base_url: str) -> tuple[str | None, str]:
+    """Its host's name, and its path between slashes."""
+    found = re.fullmatch(r"(?:https?://([\w.-]+)(?::\d+)?(?=/|$))?([\w/~-]*)", base_url)
+    if not found:
+        fix = "Write it like /roofline/ or https://example.org/roofline/"
+        raise InputError("--base-url", "is not a path or an address", fix)
+    return found[1] and found[1].lower(), f"/{found[2].strip('/')}/".replace("//", "/")
+
+
+def _serve(access: Access, root: Path, open_browser: bool) -> None:
+    host, (public_name, path) = access.host, _public(access.base_url)
+    port = free_port(host, access.port, usual=8866)
+    token = (os.getenv("JUPYTER_TOKEN") or secrets.token_hex(16)) if access.token else ""
     templates = str(Path(__file__).parent / "jupyter")
     os.environ["JUPYTER_PATH"] = os.pathsep.join(
         filter(None, (templates, os.getenv("JUPYTER_PATH")))
@@ -80,12 +131,17 @@ def serve(host: str, port: int | None, *, open_browser: bool) -> None:
         ip=host,
         port=port,
         port_retries=0,
-        open_browser=open_browser,
+        open_browser=False,
+        base_url=path,
+        token=token,
         log_level="ERROR",
         # By default Voilà runs any voila.py in the current folder.
         config_file_paths=[],
         # Checking the Host header keeps other sites' pages from reaching a private server.
-        tornado_settings={"allow_remote_access": host not in _LOOPBACK},
+        tornado_settings={
+            "allow_remote_access": host not in _LOOPBACK,
+            "local_hostnames": ["localhost", *filter(None, [public_name])],
+        },
     )
     config.VoilaConfiguration.update(
         template="rooflinelib",
@@ -112,9 +168,17 @@ def serve(host: str, port: int | None, *, open_browser: bool) -> None:
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
 
     app = _Dashboard(config=config)
-    app.initialize([str(files.shipped("notebooks") / "dashboard.ipynb")])
+    app.places = Places(access.most_kernels)
+    app.initialize([str(root / "dashboard.ipynb")])
     name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    print(f"The dashboard is at http://{name}:{port}/  (Ctrl+C stops it)", flush=True)
-    if host not in _LOOPBACK:
-        print("Anyone who can reach this machine can open it: there is no login.", flush=True)
+    query = f"?token={quote(token)}" * bool(token)
+    address = f"http://{name}:{port}{path}{query}"
+    print(f"The dashboard is at {address}  (Ctrl+C stops it)", flush=True)
+    if public_name:
+        print(f"Through your proxy, it is at {access.base_url.rstrip('/')}/{query}", flush=True)
+    if open_browser:
+        loop = IOLoop.current()  # It runs this once the server listens.
+        loop.add_callback(loop.run_in_executor, None, webbrowser.open, address)
+    if (host not in _LOOPBACK or public_name) and not token:
+        print("Anyone who can reach this machine can open it. --token adds a login.", flush=True)
     app.start()

@@ -11,7 +11,11 @@ from rooflinelib.serve.ports import free_port
 def copy_notebooks(folder: Path) -> list[Path]:
     """Copy the notebooks and examples that are not there yet. Returns those that were."""
     kept = []
-    for source, into, pattern in (("notebooks", "", "*.ipynb"), ("examples", "examples", "*.*")):
+    for source, into, pattern in (
+        ("notebooks", "", "*.ipynb"),
+        ("notebooks/lessons", "lessons", "*.ipynb"),
+        ("examples", "examples", "*.*"),
+    ):
         try:
             (folder / into).mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -6,8 +6,10 @@ from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.machine import machine_for
 from rooflinelib.calibration import Calibration
+from rooflinelib.links import State, damaged
 from rooflinelib.plots.roofline import MOST_PINS, X_START
 from rooflinelib.scenario import FPS, STAGE_OPTIONS, Scenario, Stage
+from rooflinelib.scenario_file import document_of
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.advice_view import AdviceView
 from rooflinelib.widgets.calibration_view import calibration_view
@@ -20,12 +22,14 @@ from rooflinelib.widgets.controls import (
     box,
     push_button,
     read_all,
+    restore,
+    saved,
     toggle_class,
 )
 from rooflinelib.widgets.details import Detail
 from rooflinelib.widgets.device_form import DeviceForm
 from rooflinelib.widgets.live_plot import LivePlot
-from rooflinelib.widgets.panel import Panel, Tolerance
+from rooflinelib.widgets.panel import Panel, Tolerance, linked
 from rooflinelib.widgets.work_form import WorkForm
 from rooflinelib.workloads import Workload
 
@@ -48,7 +52,7 @@ class BudgetPanel(Panel):
             self._tolerance,
             self._x_start,
         ]
-        self._code, self._fit = CodeForm(self.update, self._calibrate), box("rl-column")
+        self._code, self._fit = CodeForm(self.update, self._calibrate), box("rl-column rl-details")
         self._fitted: Calibration | None = None  # the one that `_fit` is about
         self._pin = push_button("Pin", "Keep this point and roof on the chart", self._add_pin)
         self._unpin = push_button("Unpin", "Remove the latest pin", self._remove_pin)
@@ -88,6 +92,19 @@ class BudgetPanel(Panel):
     def open(self, scenario: Scenario, name: str) -> None:
         self._advice.remember(f"Open {name}")
         self._load(scenario)
+
+    def state(self) -> State:
+        pins = [document_of(pin.scenario) for pin in self._pins]
+        return super().state() | {"pins": pins, "controls": saved([self._x_start])}
+
+    def restore(self, state: State) -> None:
+        documents = [state["scenario"], *state["pins"][:MOST_PINS]]
+        result, *pins = (evaluate(linked(each), self._hardware.find) for each in documents)
+        if not all(each.single_roof for each in (result, *pins)):
+            raise damaged()
+        self._pins = pins
+        restore([self._x_start], state["controls"])
+        self._load(result.scenario)
 
     def _reset(self) -> None:
         self._pins = []

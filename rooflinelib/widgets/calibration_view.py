@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from rooflinelib.plots.agreement import AgreementChart
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.bridge import BokehView
-from rooflinelib.widgets.controls import box
+from rooflinelib.widgets.controls import box, section
 
 if TYPE_CHECKING:
     from rooflinelib.fitting.calibrated import Calibrated
@@ -24,4 +24,8 @@ def calibration_view(result: "Calibrated") -> object:
     heading, *rows = result.coefficient_table()
     text = f"<p><b>{escape(result.verdict)}</b></p>" + markup.table(heading, rows)
     words = widgets.HTML(text + markup.notes("", result.notes), _dom_classes=("rl-notes",))
-    return box("rl-twin rl-calibration", words, agreement_plot(result))
+    heading, *rows = result.row_table()
+    twin = box("rl-twin", words, agreement_plot(result))
+    part = section("Your calibration", twin, widgets.HTML(markup.table(heading, rows)))
+    part.selected_index = 0
+    return part

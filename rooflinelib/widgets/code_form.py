@@ -4,6 +4,8 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
+import ipywidgets as widgets
+
 from rooflinelib.calibration import Calibration, calibration_bytes, parse_calibration
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.device import engine_label
@@ -46,6 +48,10 @@ class CodeForm:
         saved = FileButtons("calibration", ".toml,.txt", self._uploaded, self._as_file)
         self._about = Clickable("rl-chips", self._removed)
         parts = [one.widget for one in (*self.controls, *timings, saved)]
+        if calibrate:
+            hint = "Timings are a CSV of three sizes or more, headed like: "
+            hint += "workload, width, height, kernel, seconds"
+            parts.append(widgets.HTML(f"<small>{hint}</small>"))
         self.widget = section("Your code", box("rl-group", *parts, self._about))
         for control in self.controls:
             control.section = self.widget

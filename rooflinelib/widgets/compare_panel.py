@@ -14,6 +14,7 @@ from rooflinelib.comparison.ranking import Comparison, compare
 from rooflinelib.errors import InputError, choose
 from rooflinelib.hardware.catalogue import catalogue
 from rooflinelib.hardware.device import Device, engine_label
+from rooflinelib.links import State
 from rooflinelib.parameters import Parameter
 from rooflinelib.plots.pareto import ParetoChart, short_name
 from rooflinelib.plots.roofline import OverlayChart
@@ -21,10 +22,20 @@ from rooflinelib.scenario import Scenario
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.bridge import BokehView
 from rooflinelib.widgets.candidate_table import CandidateTable
-from rooflinelib.widgets.controls import Choice, Control, Flag, Text, box, push_button
+from rooflinelib.widgets.controls import (
+    Choice,
+    Control,
+    Flag,
+    Text,
+    box,
+    push_button,
+    restore,
+    saved,
+)
 from rooflinelib.widgets.device_form import skipped_profile
+from rooflinelib.widgets.exports import Export, exports_of
 from rooflinelib.widgets.file_buttons import FileButtons
-from rooflinelib.widgets.panel import Panel
+from rooflinelib.widgets.panel import Panel, linked
 from rooflinelib.widgets.terms_form import TermsForm
 from rooflinelib.widgets.work_source import ScenarioOf, WorkSource, tab_for
 
@@ -97,6 +108,22 @@ class ComparePanel(Panel):
         super().update(dragging)
         self.source.work.match_presets()
         self._opener.disabled = bool(self._complaints)
+
+    def state(self) -> State:
+        shown = saved([self._every, *self._axes * (not self._axes_follow_goal)])
+        return super().state() | {"terms": self._terms.state(), "controls": shown}
+
+    def restore(self, state: State) -> None:
+        self.source.load(linked(state["scenario"]))
+        self._terms.restore(state["terms"])
+        restore([self._every, *self._axes], state["controls"])
+        self._axes_follow_goal = self._axes[0].name not in state["controls"]
+        self.update()
+
+    def exports(self) -> dict[str, Export]:
+        """Of the selected candidate. The table has its own button."""
+        found = exports_of(self.result and self._table.selected(self.result).result)
+        return {title: make for title, make in found.items() if title in ("Report", "TOML")}
 
     def _controls(self) -> list[Control]:
         return [self.source.menu, *self._terms.controls, *self.source.controls, self._price]

@@ -67,6 +67,13 @@ class Control:
     def set(self, value: Value) -> None:
         raise NotImplementedError
 
+    def saved(self) -> Value:
+        """As JSON can hold it, for `restore`."""
+        return self.read()
+
+    def restore(self, saved: Value) -> None:
+        self.set(saved)
+
     def show(self, shown: bool) -> None:
         toggle_class(self.widget, "rl-hidden", not shown)
 
@@ -97,6 +104,11 @@ class Choice(Control):
 
     def read(self) -> Value:
         return self.value
+
+    def restore(self, saved: Value) -> None:
+        """A choice that is not on offer here is passed over."""
+        if any(saved == key for _, key in self._input.options):
+            self.set(saved)
 
     def lock(self, locked: bool) -> None:
         self._input.disabled = locked
@@ -159,6 +171,12 @@ class Number(Control):
             self._box.value = "" if value is None else self.parameter.text(value)
         self._follow(self.parameter.default if value is None else value)
 
+    def saved(self) -> Value:
+        return self.text
+
+    def restore(self, saved: Value) -> None:
+        self.type(saved)
+
     def type(self, text: str) -> None:
         """Put back what the user typed earlier, right or wrong."""
         with self._quietly():
@@ -171,7 +189,7 @@ class Number(Control):
 
     def _follow_box(self) -> None:
         with suppress(InputError):  # The panel reports it.
-            self._follow(self.read())
+            self._follow(self.parameter.default if (value := self.read()) is None else value)
 
     def _typed(self, _: object) -> None:
         if not self._quiet:
@@ -216,6 +234,12 @@ class Text(Control):
         with self._quietly():
             self._box.value = value
 
+    def saved(self) -> Value:
+        return self._box.value
+
+    def restore(self, saved: Value) -> None:
+        Text.set(self, saved)
+
 
 class Words(Text):
     """For a parameter whose value no slider can hold."""
@@ -240,6 +264,16 @@ def control_for(parameter: Parameter, on_change: OnChange) -> Control:
     control = kind(parameter, on_change)
     control.set(parameter.default)
     return control
+
+
+def saved(controls: Iterable[Control]) -> dict[str, Value]:
+    return {control.name: control.saved() for control in controls}
+
+
+def restore(controls: Iterable[Control], values: Mapping[str, Value]) -> None:
+    for control in controls:
+        if control.name in values:
+            control.restore(values[control.name])
 
 
 def read_all(controls: Iterable[Control]) -> dict[str, Value]:

@@ -1,24 +1,27 @@
 """The whole page. A tab is built when it is first opened."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import ipywidgets as widgets
 
 from rooflinelib.analysis.budget import Budget
 from rooflinelib.comparison.ranking import Comparison
+from rooflinelib.links import State
 from rooflinelib.scenario import Scenario
 from rooflinelib.widgets.budget_panel import BudgetPanel
 from rooflinelib.widgets.compare_panel import ComparePanel
 from rooflinelib.widgets.controls import box
 from rooflinelib.widgets.fft_panel import FftPanel
+from rooflinelib.widgets.learn_panel import LearnPanel
 from rooflinelib.widgets.measured_panel import MeasuredPanel, Saved
-from rooflinelib.widgets.page import Page
 from rooflinelib.widgets.pipeline_panel import PipelinePanel
+from rooflinelib.widgets.sharing import SharedPage
 from rooflinelib.widgets.sweep_panel import SweepPanel
 from rooflinelib.widgets.work_source import SOURCE_TABS, tab_for
 
 _FOLLOWERS = ("Compare", "Sweep")
-_TITLES = (*SOURCE_TABS, *_FOLLOWERS, "Multi-GPU FFT", "Measured")
+_TITLES = (*SOURCE_TABS, *_FOLLOWERS, "Multi-GPU FFT", "Measured", "Learn")
 
 
 class Dashboard(widgets.Box):  # type: ignore[misc]
@@ -32,7 +35,7 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
             title = tab_for(start) if start else "Budget"
         holders = [box("rl-column") for _ in _TITLES]
         self._tabs = widgets.Tab(holders, titles=_TITLES, selected_index=_TITLES.index(title))
-        super().__init__([Page(), self._tabs], _dom_classes=("rl-panel",))
+        super().__init__([SharedPage(_Shared(self)), self._tabs], _dom_classes=("rl-panel",))
         if isinstance(start, Budget):
             self._panel(title, start.scenario)
         elif isinstance(start, Comparison):
@@ -60,6 +63,7 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
                 "Sweep": lambda: SweepPanel(self._scenario_of),
                 "Multi-GPU FFT": FftPanel,
                 "Measured": MeasuredPanel,
+                "Learn": LearnPanel,
             }[title]()
         return self._panels[title]
 
@@ -85,5 +89,32 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
         self._panels["Compare"].source.remember(title)
         self._tabs.selected_index = _TITLES.index(title)
 
+    def _restore(self, title: str, states: Mapping[str, State]) -> None:
+        """Without states, every tab starts afresh."""
+        if not states:
+            self._panels.clear()
+        for name in (name for name in _TITLES if name in states):
+            self._panel(name).restore(states[name])
+            # Its own work must not be replaced when it is opened.
+            for source in self._panels.keys() & SOURCE_TABS if name in _FOLLOWERS else ():
+                self._panels[name].source.remember(source)
+        self._source = next((n for n in ("Pipeline", "Budget") if n in states), self._source)
+        self._tabs.selected_index = _TITLES.index(title)
+        self._opened()
+
     def __repr__(self) -> str:
         return "<rooflinelib dashboard: run this cell in JupyterLab to see it>"
+
+
+class _Shared:
+    """A dashboard as its link sees it, which keeps these out of its public members."""
+
+    def __init__(self, dashboard: Dashboard) -> None:
+        self._dashboard, self.panels = dashboard, dashboard._panels
+
+    @property
+    def title(self) -> str:
+        return self._dashboard._title
+
+    def restore(self, title: str, states: Mapping[str, State]) -> None:
+        self._dashboard._restore(title, states)

@@ -1,15 +1,19 @@
 """The Multi-GPU FFT tab: modelled on a device, or from the user's own timings."""
 
 from html import escape
+from typing import Any
 
 import ipywidgets as widgets
 
 from rooflinelib import files
 from rooflinelib.analysis.explain import Output
 from rooflinelib.analysis.machine import machine_for
+from rooflinelib.links import State
 from rooflinelib.multi_gpu.model import OPTIONAL, OPTIONS, modelled, unused_option
 from rooflinelib.multi_gpu.result import PHASES, MultiGpuFft
 from rooflinelib.multi_gpu.timings import TRANSPOSE, measured
+from rooflinelib.scenario import Scenario, Stage
+from rooflinelib.scenario_file import document_of
 from rooflinelib.units import prefixed
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.controls import (
@@ -20,11 +24,13 @@ from rooflinelib.widgets.controls import (
     box,
     control_for,
     read_all,
+    restore,
+    saved,
     toggle_class,
 )
 from rooflinelib.widgets.device_form import DeviceForm
 from rooflinelib.widgets.file_buttons import FileButtons
-from rooflinelib.widgets.panel import Panel
+from rooflinelib.widgets.panel import Panel, linked
 
 
 class _Timings(Control):
@@ -40,6 +46,10 @@ class _Timings(Control):
 
     def read(self) -> str:
         return str(self._text.value)
+
+    def set(self, value: Any) -> None:
+        with self._quietly():
+            self._text.value = value
 
     def uploaded(self, content: bytes, name: str) -> None:
         measured(content, name, 2, False, None)  # A bad file must not replace what was typed.
@@ -76,6 +86,24 @@ class FftPanel(Panel):
         for control in (self._transpose, *(self._options[name] for name in OPTIONAL)):
             control.set(None)
         self.update()
+
+    def state(self) -> State:
+        """The device travels in a scenario."""
+        stage = Stage("fft", precision=self._hardware.precision.value)
+        device, mode = self._hardware.read()
+        hardware = document_of(Scenario(stages=[stage], device=device, mode=mode))
+        return {"scenario": hardware, "controls": saved(self._saved(self._source.value))}
+
+    def restore(self, state: State) -> None:
+        scenario = linked(state["scenario"])
+        self._hardware.load(
+            scenario.device or "", scenario.mode, None, scenario.stages[0].precision
+        )
+        restore(self._saved(True), state["controls"])
+        self.update()
+
+    def _saved(self, timings: bool) -> list[Control]:
+        return [self._source, *self._options.values(), *[self._timings, self._transpose] * timings]
 
     def _controls(self) -> list[Control]:
         if self._source.value:

@@ -57,6 +57,7 @@ class KernelsForm:
         self.table = Clickable("rl-candidates", self._clicked)
         download = FileButtons("CSV", ".csv", None, self._as_csv)
         self.controls: list[Control] = [*self._menus.values(), *self._boxes.values()]
+        self.menus = list(self._menus.values())
         menus, boxes = ([c.widget for c in part.values()] for part in (self._menus, self._boxes))
         self.widget = box("rl-group", *menus, download.widget, self._about, *boxes)
 

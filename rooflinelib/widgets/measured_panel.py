@@ -13,6 +13,7 @@ from rooflinelib.hardware.catalogue import catalogue
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.modes import in_mode
 from rooflinelib.hardware.profile import parse_profile, profile_bytes
+from rooflinelib.links import State
 from rooflinelib.plots.builds import ACROSS, BuildsChart
 from rooflinelib.plots.measured_scene import Measured
 from rooflinelib.readers import detect
@@ -23,7 +24,7 @@ from rooflinelib.results.saved import parse_result
 from rooflinelib.results.tuning import Tuning
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.bridge import BokehView
-from rooflinelib.widgets.controls import Choice, Control, box, toggle_class
+from rooflinelib.widgets.controls import Choice, Control, box, restore, saved, toggle_class
 from rooflinelib.widgets.file_buttons import FileButtons
 from rooflinelib.widgets.kernels_form import KernelsForm
 from rooflinelib.widgets.live_plot import LivePlot
@@ -98,6 +99,21 @@ class MeasuredPanel(Panel):
         self.widget.add_class("rl-measured")
         self._choose(next(iter(self._saved)))
 
+    def state(self) -> State:
+        menus = [self._menu, *self._options.values(), *self._kernels.menus]
+        return {"controls": {} if self.unshared else saved(menus)}
+
+    def restore(self, state: State) -> None:
+        """Each choice decides what the later menus offer."""
+        for menu in (self._menu, *self._options.values(), *self._kernels.menus):
+            if state["controls"].get(menu.name, menu.value) != menu.value:
+                restore([menu], state["controls"])
+                self.update()
+
+    @property
+    def unshared(self) -> str:
+        return "the uploaded file" * str(self._menu.value).startswith("Uploaded")
+
     def _choose(self, key: str) -> None:
         self._menu.set(key, {name: name for name in self._saved})
         self.update()
@@ -167,13 +183,13 @@ class MeasuredPanel(Panel):
     def _show_kernels(self, key: str, reading: Reading) -> Reading:
         if key in self._likwid and (precision := self._kernels.precision_for(key)):
             reading = cast(Reading, detect.parse(self._likwid[key], reading.source, precision))
-        saved = {name: one for name, one in self._saved.items() if name != key}
+        rest = {name: one for name, one in self._saved.items() if name != key}
         uploads = {
             f"/{name}": one
-            for name, one in saved.items()
+            for name, one in rest.items()
             if isinstance(one, Device) and not name.startswith("Profile")
         }
-        others = {name: one for name, one in saved.items() if isinstance(one, Reading)}
+        others = {name: one for name, one in rest.items() if isinstance(one, Reading)}
         shown = self._kernels.show(key, reading, uploads | self._catalogue, others)
         self._plot.show(shown, hold_axes=False)
         return shown.reading

@@ -8,9 +8,12 @@ from typing import Any
 import ipywidgets as widgets
 
 from rooflinelib.errors import InputError, listed
+from rooflinelib.links import State
 from rooflinelib.parameters import Parameter
 from rooflinelib.scenario import MOST_TOLERANCE, Scenario
+from rooflinelib.scenario_file import document_of, scenario_from
 from rooflinelib.widgets.controls import Control, Number, OnChange, box, toggle_class
+from rooflinelib.widgets.exports import Export, exports_of
 
 
 class Tolerance(Number):
@@ -29,6 +32,11 @@ class Tolerance(Number):
 
     def set(self, value: Any) -> None:
         super().set(100 * value)
+
+
+def linked(document: Any) -> Scenario:
+    """A visitor's, so it may name no file."""
+    return scenario_from(document, "The link", None)
 
 
 class Panel:
@@ -52,6 +60,26 @@ class Panel:
             fault = f"the calculation failed with {type(error).__name__}: {error}"
             errors = [InputError("workload", fault, "Try other values")]
         self._complain(dict(map(self._place, errors)))
+
+    @property
+    def is_stale(self) -> bool:
+        return bool(self._complaints)
+
+    def state(self) -> State:
+        """What a link holds of it: the last good result's question, and how it is shown."""
+        return {"scenario": document_of(self.result.scenario)} if self.result else {}
+
+    def restore(self, state: State) -> None:
+        raise NotImplementedError
+
+    @property
+    def unshared(self) -> str:
+        """What is on show, but cannot travel in a link."""
+        return ""
+
+    def exports(self) -> dict[str, Export]:
+        """By the title of their buttons."""
+        return exports_of(self.result)
 
     def _lay_out(self, controls: Iterable[Any], answer: Iterable[Any]) -> None:
         status = box("rl-status", self._banner, self.verdict)

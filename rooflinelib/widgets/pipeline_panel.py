@@ -8,6 +8,7 @@ from rooflinelib.analysis import editing, explain, forecast_words, printout
 from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.machine import machine_for
 from rooflinelib.errors import InputError, StageError
+from rooflinelib.links import State
 from rooflinelib.scenario import FPS, MOST_STAGES, SCENARIO_OPTIONS, Scenario, Stage
 from rooflinelib.scenario_file import parse_scenario, scenario_bytes, shipped_scenarios
 from rooflinelib.widgets import markup
@@ -20,7 +21,7 @@ from rooflinelib.widgets.file_buttons import FileButtons
 from rooflinelib.widgets.host_form import HostForm
 from rooflinelib.widgets.layer_table import LayerTable
 from rooflinelib.widgets.live_plot import LivePlot
-from rooflinelib.widgets.panel import Panel, Tolerance
+from rooflinelib.widgets.panel import Panel, Tolerance, linked
 from rooflinelib.widgets.stage_editor import StageEditor
 from rooflinelib.widgets.stage_list import StageList
 from rooflinelib.workloads import WORKLOADS
@@ -110,6 +111,13 @@ class PipelinePanel(Panel):
         self._advice.remember(f"Open {name}")
         self._selected = 0
         self._load(scenario)
+
+    def state(self) -> State:
+        return super().state() | {"selected": self._selected}
+
+    def restore(self, state: State) -> None:
+        self._selected = max(0, int(state["selected"]))
+        self._load(evaluate(linked(state["scenario"]), self._hardware.find).scenario)
 
     def _example_picked(self, dragging: bool) -> None:
         name = self._example.value

@@ -10,6 +10,7 @@ from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.explain import Output
 from rooflinelib.errors import InputError
+from rooflinelib.links import State
 from rooflinelib.parameters import Parameter
 from rooflinelib.plots.sweep import SweepChart
 from rooflinelib.scenario import Scenario, altered
@@ -19,10 +20,21 @@ from rooflinelib.sweeps.knobs import Knob, knobs_of
 from rooflinelib.units import plain, prefixed
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.bridge import BokehView
-from rooflinelib.widgets.controls import Choice, Control, Number, OnChange, Text, box, read_all
+from rooflinelib.widgets.controls import (
+    Choice,
+    Control,
+    Number,
+    OnChange,
+    Text,
+    box,
+    read_all,
+    restore,
+    saved,
+)
 from rooflinelib.widgets.device_form import DeviceForm
+from rooflinelib.widgets.exports import Export
 from rooflinelib.widgets.file_buttons import FileButtons
-from rooflinelib.widgets.panel import Panel
+from rooflinelib.widgets.panel import Panel, linked
 from rooflinelib.widgets.work_source import ScenarioOf, WorkSource
 
 _MOST_VALUES = 100
@@ -117,6 +129,20 @@ class SweepPanel(Panel):
     def update(self, dragging: bool = False) -> None:
         super().update(dragging)
         self.source.work.match_presets()
+
+    def state(self) -> State:
+        return super().state() | {"controls": saved(self._axis_controls)}
+
+    def restore(self, state: State) -> None:
+        """A choice of parameter refills its values, and changes what the other axis offers."""
+        self.take(evaluate(linked(state["scenario"]), self._hardware.find).scenario)
+        menus: list[list[Control]] = [[axis.menu] for axis in self._axes]
+        for controls in (*menus, self._axis_controls):
+            restore(controls, state["controls"])
+            self.update()
+
+    def exports(self) -> dict[str, Export]:
+        return {title: make for title, make in super().exports().items() if title != "CSV"}
 
     def _controls(self) -> list[Control]:
         return [

@@ -9,14 +9,25 @@ import ipywidgets as widgets
 
 from rooflinelib.comparison import terms
 from rooflinelib.comparison.ranking import Comparison
-from rooflinelib.errors import InputError
+from rooflinelib.errors import InputError, choose
 from rooflinelib.hardware.catalogue import unused_id
 from rooflinelib.hardware.device import CATEGORIES, KINDS, Device, engine_label
-from rooflinelib.hardware.profile import parse_profile
+from rooflinelib.hardware.profile import device_from, document_of, parse_profile
+from rooflinelib.links import State
 from rooflinelib.parameters import Parameter
 from rooflinelib.units import plain
 from rooflinelib.widgets.clickable import Clickable, button
-from rooflinelib.widgets.controls import Choice, Control, Flag, OnChange, Text, box, section
+from rooflinelib.widgets.controls import (
+    Choice,
+    Control,
+    Flag,
+    OnChange,
+    Text,
+    box,
+    restore,
+    saved,
+    section,
+)
 from rooflinelib.widgets.device_form import device_labels
 from rooflinelib.widgets.file_buttons import FileButtons
 
@@ -155,6 +166,27 @@ class TermsForm:
             self._texts[name].set("" if number is None else plain(number, 12) + unit)
         self._texts["rates"].set(_rates_text(wanted.rates))
         self._texts["max_price"].section.selected_index = 0
+
+    def state(self) -> State:
+        own = {k: document_of(d) for k, d in self.references.items() if isinstance(d, Device)}
+        return {"controls": saved(self._saved), "prices": self.prices, "devices": own}
+
+    def restore(self, state: State) -> None:
+        for key, document in list(state["devices"].items())[:_MOST_UPLOADS]:
+            self.references[key] = device_from(document, "The link")
+        self._list_devices()
+        for name in ("devices", "have"):
+            for key in state["controls"].get(name, ()):
+                choose(key, self.references, "The link", "a device that is known here")
+        restore(self._saved, state["controls"])
+        self.prices = {key: str(price) for key, price in state["prices"].items()}
+        for control in self._saved:
+            if control.section is not None and control.read():
+                control.section.selected_index = 0
+
+    @property
+    def _saved(self) -> list[Control]:
+        return [control for control in self.controls if not isinstance(control, FileButtons)]
 
     def offer(self, device: str | Device | None) -> None:
         """The work's own device, if it is not the catalogue's. It replaces the last such one."""

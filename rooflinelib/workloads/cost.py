@@ -44,6 +44,6 @@ class Cost:
     expects: Mapping[str, Value] = field(default_factory=dict)  # of the previous stage's output
     other_inputs: float = 0  # bytes that a first stage takes besides `input_bytes`
     pixels: float = 0  # by which a fixed-function engine is rated
-    taps: int = 0  # of a filter whose weights are all different
     seconds: float | None = None  # a measured time, in place of a roof
     layers: tuple[LayerCost, ...] = ()
+    taps: int = 0  # of a filter whose weights are all different

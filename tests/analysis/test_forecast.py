@@ -88,7 +88,9 @@ def test_fused_stages_pay_one_overhead_and_a_measured_time_is_as_it_is():
 
 def test_own_shares_and_naive_code():
     own = on_board(compute_efficiency="20%", memory_efficiency=100)
-    assert own.expected_time == approx(0.051)
+    assert own.expected_time == approx(0.001 + 0.05 + 0.01 / 4)
+    # One lane of one Xeon core does a multiply-add a cycle at best, so this takes over 1.5 ms.
+    assert 0.0015 < rl.budget("threshold", "intel-xeon-8480", code="naive").expected_time < 0.006
     # The plain kernel took 0.9086 ms on an H100.
     naive = rl.budget(
         "convolution", "nvidia-h100", resolution="4K", kernel=15, bpp=32, code="naive"
@@ -104,6 +106,20 @@ def test_an_untimed_device_says_so_and_has_a_wider_range():
     assert "class defaults for discrete GPUs" in repr(untimed)
 
 
+def test_work_that_a_profile_never_timed_gets_its_classs_range():
+    timed, other = (rl.budget(work, "nvidia-h100") for work in ("convolution", "histogram"))
+    assert [r.to_dict()["expected_origin"] for r in (timed, other)] == ["profile", "beyond"]
+    assert other.expected_high / other.expected_time == approx(2.5)
+
+
+def test_a_copy_and_the_shared_memory_are_slower_than_their_ratings():
+    # 256 MiB took 6.44 ms to reach an H100, and its threshold filter far less.
+    frame = {"width": 16384, "height": 16384, "starts_on_host": True}
+    assert rl.budget("threshold", "nvidia-h100", **frame).expected_time == approx(6.44e-3, rel=0.1)
+    memory = on_board("copy").at("middle").loads[-1]
+    assert (memory.name, memory.time) == ("memory", approx(2 * 1920 * 1080 / 8e9))
+
+
 def test_most_streams_and_a_comparison_go_by_the_slow_end():
     # A frame takes 36.2 ms at the slow end, and 10 ms on the bound.
     result = on_board(fps=9)
@@ -117,6 +133,7 @@ def test_most_streams_and_a_comparison_go_by_the_slow_end():
     def cheapest(fps, **terms):
         return rl.compare("custom", boards, goal="cheapest", fps=fps, tolerance=0, **terms)
 
+    assert "too close to call" in rl.compare("custom", boards, fps=1).verdict
     assert cheapest(30).winner.name == "Dear"
     assert "Cheap costs 100 USD, but is tight" in cheapest(30).verdict
     assert cheapest(30, basis="bound").winner.name == "Cheap"
@@ -131,6 +148,12 @@ def test_a_workload_may_keep_a_parameter_named_code():
         return rl.Cost(ops=code, bytes=1)
 
     assert on_board("encode_bits", code=7).ops == 7
+
+    @rl.workload(rl.Parameter("channels", "rgb", choices=("rgb", "gray")))
+    def paint(channels):
+        return rl.Cost(ops=1e9, bytes=1e8)
+
+    assert on_board("paint").expected_time == on_board().expected_time
 
 
 @settings(max_examples=100)

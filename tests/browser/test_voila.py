@@ -16,7 +16,7 @@ from tests.browser.harness import (
 
 
 def verdict(page):
-    return expect(page.locator(".rl-verdict"))
+    return expect(page.locator(".rl-verdict:visible"))
 
 
 def test_dragging_changes_the_canvas_and_the_verdict(page):

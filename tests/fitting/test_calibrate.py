@@ -7,8 +7,10 @@ from pytest import approx
 
 import rooflinelib as rl
 from rooflinelib.analysis.machine import Machine
+from rooflinelib.fitting import fit
 from rooflinelib.fitting.timings import read_rows, timing_of
 from scripts import fit_efficiency
+from tests.analysis.test_forecast import board
 from tests.readers.test_formats import run  # noqa: F401
 from tests.widgets.user import User
 
@@ -44,26 +46,54 @@ def values(result):
     return {one["name"]: one["value"] for one in result.coefficients if one["fitted"]}
 
 
-def test_known_coefficients_come_back_despite_a_wild_row(calibrate):
-    result = calibrate(made_up() + "custom,5e9,1e6,fp32,2\n")
+@pytest.mark.parametrize("wild", ["custom,5e9,1e6,fp32,2", "custom,1e3,1e3,fp32,0.16"])
+def test_known_coefficients_come_back_despite_a_wild_row(calibrate, wild):
+    result = calibrate(made_up() + wild)
     found = values(result)
     assert (found["overhead"], found["compute"], found["memory"]) == approx(
-        (5e-5, 0.25, 0.4), rel=0.06
+        (5e-5, 0.25, 0.4), rel=0.03
     )
-    assert result.points[-1].predicted == approx(0.2, rel=0.05)  # It did not see its own row.
+    assert "like a warm-up: line 10" in result.notes[0]
+    assert result.calibration.efficiency["stream"].spread == 1.25
+
+
+def test_repeats_are_left_out_together_and_the_errors_set_the_range(calibrate):
+    header, *rows = (fit_efficiency.TIMINGS / "h100/matmul-tf32.csv").read_text().splitlines()
+    once, often = (calibrate("\n".join([header, *rows[::3] * n]), "nvidia-h200") for n in (1, 5))
+    assert often.median_error > once.median_error / 2 > 0.02
+    worst = max(max(p.predicted / p.seconds, p.seconds / p.predicted) for p in once.points)
+    assert once.calibration.efficiency["matrix"].spread == approx(max(1.25, worst), rel=1e-3)
+
+
+def test_slow_code_stays_slow_on_other_engines(calibrate):
+    naive = rl.calibrate(fit_efficiency.TIMINGS / "h100/convolution-naive.csv", "nvidia-h100")
+    work = {"resolution": "4K", "kernel": 15}
+    tuned, own = (
+        rl.budget("convolution", "nvidia-t4", calibration=c, **work) for c in (None, naive)
+    )
+    assert 4 < own.expected_time / tuned.expected_time < 10
+    assert "Tune the code" in [advice.change for advice in own.advice]
 
 
 def test_memory_bound_rows_keep_the_default_for_compute(calibrate):
     result = calibrate(made_up([(1e3, 1e4), (1e6, 1e7), (1e7, 1e9)]))
     assert values(result).keys() == {"overhead", "memory"}
     assert "cannot determine the share of the compute peak" in result.notes[-1]
+    computing, usual = (
+        rl.budget("custom", ops=1e7, bytes=1e4, calibration=c, **BOARD) for c in (result, None)
+    )
+    assert "compute-bound, which no row was" in computing.notes[0]
+    assert (
+        computing.expected_high / computing.expected_time
+        >= usual.expected_high / usual.expected_time - 1e-9
+    )
 
 
 def test_a_default_that_the_rows_contradict_goes(calibrate):
-    # Xavier's CPU has an overhead of 0.2 ms by default, and these have none.
-    rows = (f"convolution,{w},9,{w * 1080 * 162 / 200e9}\n" for w in (100, 300, 1000, 3000, 9000))
+    # The board has an overhead of 1 ms by default, and these have none.
+    rows = (f"convolution,{w},9,{w * 1080 * 162 / 40e9}\n" for w in (100, 300, 1000, 3000, 9000))
     text = "workload,width,kernel,seconds\n" + "".join(rows)
-    assert values(calibrate(text, "jetson-agx-xavier", engine="cpu"))["overhead"] < 2e-5
+    assert values(calibrate(text, board()))["overhead"] < 1e-4
 
 
 def test_times_faster_than_the_bound_are_warned_of(calibrate):
@@ -79,13 +109,15 @@ def test_times_faster_than_the_bound_are_warned_of(calibrate):
         ({"ops": 1e12}, "extrapolated", "far larger"),
         ({"ops": 10, "bytes": 10}, "extrapolated", "far smaller"),
         ({"matrix": True}, "class", "not used"),
-        ({"device": "nvidia-t4"}, "class", "not used"),
+        ({"device": "nvidia-t4"}, "carried", "carried over"),
+        ({"gpu_gflops": 200}, "extrapolated", "under other roofs"),
+        ({"precision": "fp16"}, "extrapolated", "at another precision"),
     ],
 )
 def test_where_it_holds(calibrate, options, origin, note):
     own = calibrate(made_up())
     result = rl.budget(
-        "custom", calibration=own, **({} if "device" in options else BOARD), **options
+        "custom", calibration=own, **({} if "device" in options else BOARD) | options
     )
     assert result.to_dict()["expected_origin"] == origin
     assert note in "".join(result.notes[:1]) if note else not result.notes
@@ -109,6 +141,7 @@ def test_timings_as_people_save_them(calibrate):
         (made_up() + "custom,1,1,fp32,0\n", "line 10: seconds"),
         (made_up() + "costume,1,1,fp32,1\n", "line 10: workload"),
         (made_up() + "fft,1,1,fp32,1\n", "line 10: ops: is not a parameter of fft"),
+        ("workload,size,ms\n" + "".join(f"fft,{n},{n}\n" for n in (1, 2, 3)), "rows hardly differ"),
         (made_up().replace("bytes", "kernel_widht"), "Did you mean kernel_width"),
         ("size,seconds\n1,2\n", "no column named workload"),
         ("workload,seconds\n" + "measured,1\n" * 3, "no roof"),
@@ -122,16 +155,16 @@ def test_bad_timings(calibrate, text, message):
 
 def test_the_command(run):  # noqa: F811
     Path("t.csv").write_text(made_up())
-    board = ["--gpu-gflops", "100", "--bandwidth", "10"]
+    typed = ["--gpu-gflops", "100", "--bandwidth", "10"]
     status, out, _ = run(
-        "calibrate", "t.csv", *board, "--out", "c.toml", "--plot", "c.html", "--json"
+        "calibrate", "t.csv", *typed, "--out", "c.toml", "--plot", "c.html", "--json"
     )
     assert (status, len(json.loads(out)["rows"])) == (0, 8)
     assert "Predicted against measured" in Path("c.html").read_text("utf-8")
-    status, out, _ = run("budget", "custom", *board, "--calibration", "c.toml", "--json")
+    status, out, _ = run("budget", "custom", *typed, "--calibration", "c.toml", "--json")
     assert (status, json.loads(out)["level"]) == (0, "tight")
     assert json.loads(out)["expected_time"] == approx(0.04, rel=0.05)
-    assert run("calibrate", "t.csv", *board, "--out", "./t.csv")[0] == 2
+    assert run("calibrate", "t.csv", *typed, "--out", "./t.csv")[0] == 2
 
 
 def test_the_page(tmp_path):
@@ -157,6 +190,17 @@ def test_the_shipped_timings():
         statistics.mean(t.result.expected_low < t.seconds < t.result.expected_high for t in tuned)
         > 0.85
     )
+
+
+def test_the_h100s_targets_on_rows_left_out():
+    known = fit_efficiency.entries()
+    rest, ratios = [entry for entry in known if entry.device != "nvidia-h100"], []
+    for source in dict.fromkeys(entry.source for entry in known if entry.device == "nvidia-h100"):
+        own = [entry.timing for entry in known if entry.source == source]
+        predicted = fit.left_out(own, fit_efficiency.of_class(rest, "discrete", own[0].demand.kind))
+        ratios += [time / timing.seconds for time, timing in zip(predicted, own, strict=True)]
+    median, high = fit.errors_of(ratios)
+    assert (median < 0.1, high < 0.3) == (True, True)
 
 
 def test_a_quarter_of_the_k80s_ffts_predicts_the_rest(calibrate):

@@ -42,7 +42,7 @@ def test_public_names():
         *("load_device", "load_scenario", "save_device", "save_scenario"),
         *("compare", "sweep", "largest", "least_hardware", "measure_machine", "count", "tune"),
         *("time_function", "save_result", "load_result", "read", "count_cuda"),
-        *("calibrate", "load_calibration", "save_calibration"),
+        *("calibrate", "load_calibration", "save_calibration", "save_report"),
     }
 
 

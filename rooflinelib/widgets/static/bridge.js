@@ -40,19 +40,20 @@ function discard(doc, views) {
 }
 
 // A copy is drawn off screen at twice the size in pixels, so that it stays sharp on a slide.
-async function picture(doc, width, height) {
+async function picture(doc, kind, width, height) {
   const Bokeh = window.rooflinelibBokeh;
   const holder = document.body.appendChild(document.createElement("div"));
   holder.style.cssText = `position:fixed;left:-9999px;width:${width}px;height:${height}px`;
   const copy = Bokeh.require("document").Document.from_json_string(doc.to_json_string());
+  if (kind === "svg") copy.roots()[0].output_backend = "svg";
   const real = Object.getOwnPropertyDescriptor(window, "devicePixelRatio");
-  const value = Math.max(2, devicePixelRatio);
+  const value = kind === "svg" ? 1 : Math.max(2, devicePixelRatio);
   Object.defineProperty(window, "devicePixelRatio", { value, configurable: true });
   let views;
   try {
     views = await Bokeh.embed.add_document_standalone(copy, holder);
     await views.roots[0].ready;
-    return await views.roots[0].export("png").to_blob();
+    return await views.roots[0].export(kind).to_blob();
   } finally {
     Object.defineProperty(window, "devicePixelRatio", real);
     discard(copy, views);
@@ -69,9 +70,7 @@ function render({ model, el }) {
     const { left, top } = canvas.getBoundingClientRect();
     model.send({ kind: "tap", x: Math.round(clientX - left), y: Math.round(clientY - top) });
   };
-  const save = el.appendChild(document.createElement("button"));
-  save.textContent = "Save PNG";
-  save.hidden = true;
+  const save = Object.assign(el.appendChild(document.createElement("span")), { hidden: true });
 
   let doc, views, reported;
   let removed = false;
@@ -83,7 +82,11 @@ function render({ model, el }) {
     };
     if (kind === "view" && (!canvas.clientWidth || JSON.stringify(view) === reported)) return;
     reported = JSON.stringify(view);
-    model.send({ kind, ...view });
+    try {
+      model.send({ kind, ...view });
+    } catch {
+      // The kernel has gone, which the page reports.
+    }
   };
   const resizes = new ResizeObserver(() => report("view"));
   const clear = () => doc && discard(doc, views);
@@ -117,13 +120,16 @@ function render({ model, el }) {
   // Not awaited, or the sibling widgets would wait too.
   queue.then(() => report("snapshot"));
 
-  save.onclick = async () => {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(await picture(doc, canvas.clientWidth, canvas.clientHeight));
-    link.download = `${model.get("title").toLowerCase()}.png`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-  };
+  for (const [kind, text] of Object.entries({ png: "Save PNG", svg: "SVG" })) {
+    const button = Object.assign(save.appendChild(document.createElement("button")), { textContent: text });
+    button.onclick = async () => {
+      const link = document.createElement("a");
+      link.href = URL.createObjectURL(await picture(doc, kind, canvas.clientWidth, canvas.clientHeight));
+      link.download = `${model.get("title").toLowerCase()}.${kind}`;
+      link.click();
+      setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    };
+  }
 
   return () => {
     removed = true;

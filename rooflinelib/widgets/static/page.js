@@ -14,54 +14,66 @@ function nameInputs(panel) {
 }
 
 function render({ model, el }) {
-  el.classList.add("rl-silent");
-  el.setAttribute("role", "alert");
+  el.classList.add("rl-top");
+  const served = document.body.dataset.voila === "voila";
+  const sharing = model.get("shared") ? share(model, el, served) : undefined;
+  const alert = Object.assign(el.appendChild(document.createElement("div")), { className: "rl-silent", role: "alert" });
   const panel = () => el.closest(".rl-panel");
   const warn = (on) => {
+    const kept = served && sharing ? ": the address holds your settings" : "";
+    const text = on ? `Out of date: Python is not answering. If it is not just busy, reload the page${kept}.` : "";
     panel()?.classList.toggle("rl-offline", on);
-    el.textContent = on
-      ? "Out of date: Python is not answering. If it is not just busy, reload the page."
-      : "";
+    if (alert.textContent !== text) alert.textContent = text;
   };
 
   // Sliders move without a kernel, beside numbers that then belong to other values.
   let pause, deadline;
-  const used = (event) => {
-    if (!panel()?.contains(event.target)) return;
+  const ping = (patience) => {
+    deadline ??= setTimeout(() => warn(true), patience);
+    try {
+      model.send({ kind: "ping" });
+    } catch {
+      warn(true);
+    }
+  };
+  const settle = () => {
     clearTimeout(pause);
     pause = setTimeout(() => {
       if (panel()) nameInputs(panel());
-      deadline ??= setTimeout(() => warn(true), 3000);
-      model.send({ kind: "ping" });
+      ping(3000);
     }, 400);
   };
-  const answered = () => {
+  const used = (event) => panel()?.contains(event.target) && settle();
+  const answered = (message, buffers) => {
     deadline = clearTimeout(deadline);
     warn(false);
+    sharing?.(message, buffers);
   };
-  const events = ["pointerdown", "keydown", "change"];
+  const events = ["pointerdown", "pointerup", "keydown", "change"];
   for (const name of events) document.addEventListener(name, used, true);
   model.on("msg:custom", answered);
+  // A notebook's kernel may be busy with other cells for as long as it likes.
+  const pulse = served && sharing && setInterval(() => document.hidden || ping(8000), 10000);
 
   // The other widgets are drawn after this one, and again when a tab or a workload is chosen.
-  const additions = new MutationObserver((changes) => {
-    const added = changes.flatMap((change) => [...change.addedNodes]);
+  const changes = new MutationObserver((found) => {
+    const added = found.flatMap((change) => [...change.addedNodes]);
     if (panel() && added.some((node) => node.matches?.(".jupyter-widgets"))) nameInputs(panel());
+    if (served && sharing && found.some((change) => !el.contains(change.target))) settle();
   });
   const attach = setInterval(() => {
     if (!panel()) return;
     clearInterval(attach);
     nameInputs(panel());
-    additions.observe(panel(), { childList: true, subtree: true });
+    changes.observe(panel(), { childList: true, subtree: true });
   }, 100);
 
   return () => {
     for (const name of events) document.removeEventListener(name, used, true);
     model.off("msg:custom", answered);
-    additions.disconnect();
-    clearInterval(attach);
-    clearTimeout(pause);
-    clearTimeout(deadline);
+    changes.disconnect();
+    for (const timer of [attach, pulse]) clearInterval(timer);
+    for (const timer of [pause, deadline]) clearTimeout(timer);
   };
 }
 

@@ -1,0 +1,89 @@
+"""Thirty visitors on loopback, and then a hundred page loads in a row. It takes minutes."""
+
+import statistics
+import sys
+import time
+
+from playwright.sync_api import Browser, expect
+
+from tests.browser.harness import (
+    Server,
+    chromium,
+    control,
+    drag_to_end,
+    new_page,
+    open_tab,
+    serving,
+    type_into,
+    wait_for_paint,
+    wait_until,
+)
+
+VISITORS, MINUTE, LOADS = 30, 58, 100
+TABS = ("Pipeline", "Compare", "Sweep", "Multi-GPU FFT", "Measured", "Learn")
+FIRST_PAINT = "window.onPaint = () => { window.firstPaint ??= performance.now() / 1000; };"
+
+
+def megabytes(server: Server) -> list[int]:
+    return sorted(round(kernel.memory_info().rss / 1e6) for kernel in server.kernels())
+
+
+def classroom(browser: Browser, server: Server) -> None:
+    pages = [new_page(browser) for _ in range(VISITORS)]
+    start = time.monotonic()
+    for number, page in enumerate(pages):
+        page.add_init_script(FIRST_PAINT)
+        time.sleep(max(0, start + number * MINUTE / VISITORS - time.monotonic()))
+        page.evaluate("url => { setTimeout(() => (location.href = url)); }", server.url)
+    print(f"{VISITORS} visitors arrived in {time.monotonic() - start:.0f} s")
+    for page in pages:
+        page.wait_for_url(server.url + "*", timeout=120_000)
+        wait_for_paint(page, "demand")
+    waits = [page.evaluate("window.firstPaint") for page in pages]
+    print(f"First plot: median {statistics.median(waits):.1f} s, slowest {max(waits):.1f} s")
+    for number, page in enumerate(pages):
+        drag_to_end(page, control(page, "kernel_width"))
+        type_into(page, "width", str(1000 + number))
+    for number, page in enumerate(pages):
+        expect(page.locator(".rl-verdict")).to_contain_text(
+            f"31 × 3 convolution of {1000 + number} ×"
+        )
+    sizes = megabytes(server)
+    print(f"None sees another's state. {len(sizes)} kernels, up to {sizes[-1]} MB each")
+    busy = browser.new_context().request.get(server.url)
+    assert busy.status == 503, busy.status
+    print("The next visitor gets the busy page")
+    for tab in TABS:
+        open_tab(pages[0], tab)
+        time.sleep(4)
+        print(f"  after {tab} too: {megabytes(server)[-1]} MB")
+    start = time.monotonic()
+    for page in pages:
+        page.context.close()
+    wait_until(lambda: len(server.kernels()) <= 1, 120)
+    print(
+        f"All but the preheated kernel were gone {time.monotonic() - start:.0f} s after they left"
+    )
+
+
+def in_a_row(browser: Browser, server: Server) -> None:
+    page, waits = new_page(browser), []
+    for _ in range(LOADS):
+        page.goto("about:blank")
+        start = time.monotonic()
+        page.goto(server.url)
+        wait_for_paint(page, "demand")
+        waits.append(time.monotonic() - start)
+    print(f"{LOADS} loads: median {statistics.median(waits):.1f} s, slowest {max(waits):.1f} s")
+
+
+def main() -> None:
+    sys.stdout.reconfigure(line_buffering=True)
+    options = ("--max-kernels", str(VISITORS))
+    with chromium() as browser, serving("rooflinelib", "dashboard", *options) as server:
+        classroom(browser, server)
+        in_a_row(browser, server)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+// The browser's half of sharing.py. page.js calls it.
+
+function download(name, buffers) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob(buffers, { type: "application/octet-stream" }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+async function copy(text) {
+  // There is no clipboard over plain HTTP from another machine.
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    const box = document.body.appendChild(document.createElement("textarea"));
+    box.style.position = "fixed";
+    box.value = text;
+    box.select();
+    const done = document.execCommand("copy");
+    box.remove();
+    return done;
+  }
+}
+
+// Returns what takes Python's messages. JupyterLab's address is its own, so only a served page has links.
+function share(model, el, served) {
+  const add = (parent, tag, fields) => Object.assign(parent.appendChild(document.createElement(tag)), fields);
+  const bar = add(el, "div", { className: "rl-share" });
+  const fault = add(el, "div", { className: "rl-notice", role: "alert" });
+  const status = add(el, "div", { className: "rl-notice", role: "status" });
+  let copying = false;
+  let asked = false;
+  let offered;
+  const copier = add(bar, "button", { textContent: "Copy link", hidden: !served });
+  const files = add(bar, "span", {});
+  copier.onclick = () => {
+    copying = true;
+    model.send({ kind: "ping" });
+  };
+  fault.onclick = () => (fault.textContent = "");
+
+  // The defaults must not be taken for what the link holds.
+  const link = served ? location.hash.slice(1) : "";
+  el.classList.toggle("rl-opening", Boolean(link));
+  model.send({ kind: "open", link });
+  if (served) addEventListener("hashchange", () => location.reload());
+
+  return async (message, buffers) => {
+    if (message.kind === "file" && asked) download(message.name, buffers);
+    if (message.kind !== "alive") return;
+    el.classList.remove("rl-opening");
+    if (message.fault) fault.textContent = message.fault;
+    if (served && status.textContent !== message.note) status.textContent = message.note;
+    if (served && location.hash.slice(1) !== message.link) history.replaceState(null, "", `#${message.link}`);
+    if (String(message.exports) !== offered) {
+      offered = String(message.exports);
+      files.textContent = offered && "Export:";
+      for (const title of message.exports) {
+        add(files, "button", { textContent: title }).onclick = () => {
+          asked = true;
+          fault.textContent = "";
+          model.send({ kind: "export", title });
+        };
+      }
+    }
+    if (!copying) return;
+    copying = false;
+    const token = /[?&]token=/.test(location.search) ? ", with the token" : "";
+    copier.textContent = (await copy(location.href)) ? `Copied${token}` : "Copy the address bar";
+    setTimeout(() => (copier.textContent = "Copy link"), 2500);
+  };
+}
+

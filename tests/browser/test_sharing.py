@@ -1,0 +1,100 @@
+import json
+import shutil
+from xml.etree import ElementTree
+
+from playwright.sync_api import expect
+
+import rooflinelib as rl
+from rooflinelib import course
+from tests.browser import harness
+from tests.browser.harness import open_tab, press, serving, type_into, wait_for_paint, wait_until
+from tests.browser.test_voila import own_kernel, verdict
+
+
+def test_a_copied_link_opens_the_same_in_another_browser(page, server, visit):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, "Pin")
+    page.get_by_text("Edit platform").click()
+    type_into(page, "bandwidth", "55")
+    verdict(page).to_contain_text("0.27%")
+    press(page, "Copy link")
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    link = page.evaluate("navigator.clipboard.readText()").removeprefix(server.url)
+    other = visit(server, link)
+    wait_for_paint(other, "A  Fits on Jetson AGX Xavier (MAXN)")
+    wait_for_paint(other, "55 GB/s")
+    other.goto(server.url + link[:-20])
+    expect(other.get_by_role("alert").filter(has_text="damaged")).to_be_visible()
+    verdict(other).to_contain_text("0.11%")
+
+
+def test_a_dead_kernel_is_reported_and_a_reload_restores_the_page(page, server):
+    before = page.url
+    open_tab(page, "Pipeline")
+    type_into(page, "streams", "2")
+    verdict(page).to_contain_text("2 streams")
+    page.wait_for_timeout(1500)
+    assert page.url != before
+    own_kernel(page, server).kill()
+    expect(page.get_by_text("Python is not answering")).to_be_visible()
+    page.reload()
+    verdict(page).to_contain_text("6 stages on 2 streams")
+
+
+def test_the_svg_and_the_report(page, browser, tmp_path):
+    with page.expect_download() as download:
+        press(page, "SVG")
+    assert "demand 1.34 GFLOP/s" in ElementTree.parse(download.value.path()).getroot().itertext()
+    with page.expect_download() as download:
+        press(page, "Report")
+    download.value.save_as(tmp_path / "report.html")
+    offline = harness.new_page(browser, offline=True)
+    offline.goto((tmp_path / "report.html").as_uri())
+    wait_for_paint(offline, "demand 1.34 GFLOP/s")
+    wait_for_paint(offline, "Pareto")
+    for heading in ("Other devices", "Assumptions", "Sources", "Not modelled"):
+        expect(offline.get_by_role("heading", name=heading)).to_be_visible()
+    offline.context.close()
+
+
+def test_a_lesson_is_answered_wrongly_and_then_rightly(page):
+    open_tab(page, "Learn")
+    expect(page.locator(".rl-learn li")).to_have_count(8)
+    page.get_by_role("link", name="The roofline from first principles").click()
+    exercise = page.locator(".rl-exercise", has_text="What is its intensity?")
+    for answer, words in (("0.125", "y is read and then written"), ("1/12", "Right.")):
+        exercise.get_by_role("textbox").fill(answer)
+        exercise.get_by_role("button", name="Check").click()
+        expect(exercise).to_contain_text(words)
+    wait_for_paint(page, "ridge 1.17")
+    page.get_by_role("link", name="All lessons").click()
+    expect(page.locator(".rl-learn")).to_be_visible()
+
+
+def test_a_teachers_server_with_a_token_a_base_url_and_one_place(browser, visit, tmp_path):
+    lesson = json.loads((course.folder() / "template.ipynb").read_text("utf-8"))
+    lesson["cells"][0]["source"] = "# Mine & <i>yours</i>"
+    (tmp_path / "my lesson.ipynb").write_text(json.dumps(lesson))
+    shutil.copy(rl.files.shipped("examples") / "my-board.toml", tmp_path)
+    options = ("--token", "--base-url", "/class/", "--max-kernels", "1", "--lessons", str(tmp_path))
+    with serving("rooflinelib", "dashboard", *options) as server:
+        client, entry = browser.new_context().request, f"class/?token={harness.TOKEN}"
+        for path in ("class/", "class/lessons/my%20lesson.ipynb"):
+            assert "login" in client.get(server.url + path).url
+        page = visit(server, entry)
+        wait_for_paint(page, "demand")
+        busy = client.get(server.url + entry)
+        assert (busy.status, "The server is busy" in busy.text()) == (503, True)
+        assert client.get(server.url + "class/lessons/my-board.toml").status == 403
+        open_tab(page, "Learn")
+        kernel, link = (
+            own_kernel(page, server),
+            page.get_by_role("link", name="Mine & <i>yours</i>"),
+        )
+        address = link.evaluate("link => link.href")
+        page.goto("about:blank")
+        wait_until(lambda: not kernel.is_running())
+        page.wait_for_timeout(1000)
+        page.goto(address)
+        expect(page.locator(".rl-exercise").first).to_be_visible()
+        page.goto("about:blank")

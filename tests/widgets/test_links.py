@@ -1,0 +1,162 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import rooflinelib as rl
+from rooflinelib import links
+from rooflinelib.scenario_file import document_of
+from tests.widgets.user import User
+
+MARKUP = '<img src=x onerror="alert(1)"></script>'
+
+
+def ask(user, **message):
+    return user.panel.children[0].answer(message)
+
+
+def opened(link):
+    user = User()
+    return user, ask(user, kind="open", link=link)
+
+
+def reopened(user):
+    again, reply = opened(ask(user)["link"])
+    assert (reply["fault"], reply["link"]) == ("", ask(user)["link"])
+    return again
+
+
+def test_a_custom_device_pins_and_a_calibration():
+    user = User(rl.budget("convolution", "nvidia-h100"))
+    user.upload("timings", "t.csv", (rl.files.shipped("examples") / "xavier-vpi.csv").read_bytes())
+    user.press("Pin")
+    user.type("bandwidth", "77")
+    user.type("x_start", "2")
+    again = reopened(user)
+    assert again.panel.result == user.panel.result
+    assert (again.panel.result.bandwidth, again.text("x_start")) == (77e9, "2")
+    again.type("x_start", "")
+    assert reopened(again).text("x_start") == ""
+    assert len(links.state_of(ask(again)["link"])["tabs"]["Budget"]["pins"]) == 1
+
+
+def test_every_tab_comes_back():
+    user = User(tab="Pipeline")
+    user.type("streams", "3")
+    user.go("Compare")
+    user.pick("goal", "Energy")
+    user.type("max_price", "700 EUR")
+    user.pick("have_menu", "Jetson Nano")
+    user.type("fps", "5")
+    user.go("Sweep")
+    user.pick("across", "Streams")
+    user.type("across_values", "1, 2, 9")
+    user.go("Multi-GPU FFT")
+    user.type("gpus", "3")
+    user.go("Measured")
+    user.pick("kernels_to", "NVIDIA T4")
+    again = reopened(user)
+    for tab in ("Measured", "Multi-GPU FFT", "Compare", "Pipeline", "Sweep"):
+        again.go(tab)
+        user.go(tab)
+        assert again.panel.result.verdict == user.panel.result.verdict
+    assert again.text("across_values") == "1, 2, 9"
+
+
+def test_a_link_of_format_1():
+    user, reply = opened((Path(__file__).parents[1] / "formats" / "link-1.txt").read_text().strip())
+    assert (reply["fault"], user.panel.result.terms.max_price) == ("", 700)
+    user.go("Budget")
+    assert user.panel.result.ops == 2 * 25 * 640 * 1080
+    user.go("Multi-GPU FFT")
+    assert user.panel.result.gpus == 3
+
+
+def test_what_cannot_travel_is_named():
+    user = User(tab="Measured")
+    user.upload("file", "k.csv", b"name,FLOP,bytes,seconds\nk,1,1,1\n")
+    assert "cannot hold the uploaded file" in ask(user)["note"]
+    user.go("Multi-GPU FFT")
+    user.pick("source", "My timings")
+    comments = "".join(f"\n# {hash(str(n))}" for n in range(3000))
+    user.type(
+        "timings", user.input("timings", rl.widgets.fft_panel.widgets.Textarea).value + comments
+    )
+    reply = ask(user)
+    assert "Multi-GPU FFT tab" in reply["note"]
+    assert len(reply["link"]) <= links.MOST_CHARACTERS
+
+
+def budget_link(**changes):
+    scenario = document_of(rl.budget("threshold", "nvidia-t4").scenario) | changes
+    state = {"scenario": scenario, "pins": [], "controls": {}}
+    return links.link_of({"tab": "Budget", "tabs": {"Budget": state}})
+
+
+@pytest.mark.parametrize(
+    ("link", "fault"),
+    [
+        (budget_link()[:-9], "damaged or cut short"),
+        ("hello", "damaged"),
+        (budget_link().replace("v=1", "v=2"), "newer release"),
+        (links.link_of({"tab": "Budget", "tabs": {"Budget": {"x": "0" * 10**7}}}), "damaged"),
+        (budget_link(device="my-own-board"), "roofline devices"),
+        (budget_link(device=str(rl.files.shipped("examples") / "my-board.toml")), "does not open"),
+        (budget_link(calibration="mine.toml"), "does not open"),
+        (
+            budget_link(stages=[{"workload": "network", "parameters": {"model": "a.onnx"}}]),
+            "does not open",
+        ),
+        (budget_link(fps="__import__('os')"), "not a finite number"),
+    ],
+)
+def test_a_bad_link_gives_a_message_and_the_defaults(link, fault):
+    user, reply = opened(link)
+    assert fault in reply["fault"]
+    assert user.panel.result == User().panel.result
+
+
+@pytest.fixture(scope="module")
+def whole_state():
+    return links.state_of(
+        (Path(__file__).parents[1] / "formats" / "link-1.txt").read_text().strip()
+    )
+
+
+@settings(max_examples=25)
+@given(st.randoms(use_true_random=False), st.sampled_from([None, -1, "?", [], {}, 1e400, MARKUP]))
+def test_any_value_in_a_link_leaves_a_working_page(whole_state, random, value):
+    state = part = json.loads(json.dumps(whole_state))
+    while (
+        isinstance(inner := part[key := random.choice(list(part))], dict)
+        and inner
+        and random.random() < 0.9
+    ):
+        part = inner
+    part[key] = value
+    user, _ = opened(links.link_of(state))
+    user.go("Budget")
+    user.type("fps", "7")
+    assert links.state_of(ask(user)["link"])["tab"] == "Budget"
+
+
+def test_exports_and_stray_messages(tmp_path):
+    device = rl.load_device("nvidia-t4").changed(name=MARKUP, note=MARKUP)
+    scenario = rl.Scenario(
+        stages=[rl.Stage("network", name="=1+1"), rl.Stage("copy")], device=device, name=MARKUP
+    )
+    user, files = User(rl.budget(scenario)), {}
+    user.panel.children[0].send = lambda message, buffers: files.update(
+        {message["name"]: buffers[0]}
+    )
+    for title in (*ask(user)["exports"], "../x", None):
+        ask(user, kind="export", title=title)
+    assert files.keys() == {"report.html", "scenario.toml", "budget.csv", "layers.csv"}
+    assert b"'=1+1" in files["budget.csv"]
+    assert b"<img src=x" not in files["report.html"]
+    (tmp_path / "s.toml").write_bytes(files["scenario.toml"])
+    assert rl.budget(tmp_path / "s.toml").verdict == user.panel.result.verdict
+    user.type("fps", "many")
+    assert "out of date" in ask(user, kind="export", title="Report")["fault"]
