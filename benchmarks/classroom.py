@@ -50,6 +50,7 @@ def classroom(browser: Browser, server: Server) -> None:
         )
     sizes = megabytes(server)
     print(f"None sees another's state. {len(sizes)} kernels, up to {sizes[-1]} MB each")
+    assert sizes[-1] < 150
     busy = browser.new_context().request.get(server.url)
     assert busy.status == 503, busy.status
     print("The next visitor gets the busy page")

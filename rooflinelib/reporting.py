@@ -30,7 +30,8 @@ h2 {{ margin: 22px 0 6px; font-size: 17px; break-after: avoid; }}
 table {{ width: 100%; margin: 8px 0; border-collapse: collapse; font-size: 12px; }}
 table {{ overflow-wrap: break-word; }}
 td, th {{ padding: 3px 8px 3px 0; border-bottom: 1px solid #dfe3ea; vertical-align: top; }}
-tr, figure {{ margin: 0; break-inside: avoid; }}
+td:nth-child(n + 3):not(:last-child) {{ white-space: nowrap; }}
+table, figure {{ margin: 0; break-inside: avoid; }}
 pre {{ columns: 3; font-size: 10px; white-space: pre-wrap; }}
 .verdict {{ padding: 8px 12px; border: 2px solid; border-radius: 4px; font-size: 16px; }}
 @media screen {{ section {{ overflow-x: auto; }} }}
@@ -68,7 +69,7 @@ def report_html(result: Budget) -> str:
         "Assumptions": _assumptions(result),
         "Sources": _sources(result),
         "Not modelled": _listed(NOT_MODELLED),
-        "The scenario": f"<pre>{escape(_scenario(result))}</pre>",
+        "The scenario": _scenario(result),
     }
     title = escape(
         result.scenario.name or explain.work(result)[:1].upper() + explain.work(result)[1:]
@@ -107,7 +108,13 @@ def _alternatives(result: Budget) -> tuple[str, list[Any]]:
     chart.show(ranked, ("time", "price"), ranked.candidates[0], hold_axes=False)
     found = table.text_rows(ranked.best_by_device[:_ALTERNATIVES], ranked.terms)
     rows = [(*row[:5], row[-1]) for row in found]  # A printed page has no room for all.
-    notes = "\n".join([table.legend(result.scenario.basis), ranked.notes[0], ranked.notes[-1]])
+    notes = "\n".join(
+        [
+            table.legend(result.scenario.basis),
+            ranked.notes[0],
+            ranked.notes[-1].replace(" that you can change", ""),
+        ]
+    )
     return printout.joined_html([ranked.verdict, rows, notes]), [chart]
 
 
@@ -137,8 +144,10 @@ def _sources(result: Budget) -> str:
 
 
 def _scenario(result: Budget) -> str:
+    """A long one stays folded, and so off the printed page."""
     text = scenario_bytes(result.scenario).decode()
-    return text if len(text) < 6000 else "It holds uploads, and is too long to print."
+    shown = " open" * (len(text) < 3000)
+    return f"<details{shown}><summary>As TOML</summary><pre>{escape(text)}</pre></details>"
 
 
 def _listed(texts: Iterable[str]) -> str:

@@ -30,6 +30,14 @@ def test_an_exercise(text, words):
     assert words in reply(exercise, text)
 
 
+@pytest.mark.parametrize(
+    ("answer", "unit", "text"),
+    [(96, "mJ", "0.096 J"), (2.5, "h", "150 min"), (25, "%", "1/4"), (1.67, "", "1.7×")],
+)
+def test_other_ways_to_write_the_answer(answer, unit, text):
+    assert "Right" in reply(lessons.exercise("?", answer, unit=unit), text)
+
+
 def test_a_mistake_that_would_pass_is_refused():
     with pytest.raises(rl.InputError, match="would count as right"):
         lessons.exercise("?", 100, mistakes={101: "close"})

@@ -62,6 +62,7 @@ class Budget:
             copies = [forecast.transfer_at(end, machine, one) for one in self.transfers]
             loads = loads_of(scenario, machine, steps, copies)
             self._ends[end] = Budget(scenario, machine, steps, copies, loads, end)
+            vars(self._ends[end])["holdings"] = self.holdings
         return self._ends[end] if end else self
 
     @cached_property

@@ -86,19 +86,19 @@ def demand_of(
     itemsize: int,
 ) -> Demand:
     """`peaks` has one for each layer, or one in all. Samples are handled by the fp32 `lanes`."""
-    kind, launches, bound = kind_of(workload, cost), [], 0.0
-    frame = {**values, **cost.output}
-    samples = (
-        math.prod(frame[name] for name in ("width", "height", "channels")) if kind == "image" else 0
-    )
-    parts = [(layer.ops, layer.bytes, layer.bytes - layer.weights) for layer in cost.layers]
-    for (ops, moved, activations), peak in zip(
-        parts or [(cost.ops, cost.bytes, 0)], peaks, strict=True
-    ):
+    kind, launches, bound, samples = kind_of(workload, cost), [], 0.0, 0
+    if kind == "image":
+        frame = cost.output or values
+        samples = frame["width"] * frame["height"] * frame["channels"]
+    for layer, peak in zip(cost.layers, peaks, strict=False):
+        activations = layer.bytes - layer.weights
         near = activations / bandwidth * (activations <= cache)
-        compute, memory = ops / peak, moved / bandwidth
-        launches.append(Terms(compute, samples / lanes, memory - near, near, 0))
+        compute, memory = layer.ops / peak, layer.bytes / bandwidth
+        launches.append(Terms(compute, 0, memory - near, near, 0))
         bound += max(compute, memory)
+    if not launches:
+        compute, memory = cost.ops / peaks[0], cost.bytes / bandwidth
+        launches, bound = [Terms(compute, samples / lanes, memory, 0, 0)], max(compute, memory)
     fft = None
     if kind == "fft" and "shape" in values:
         fft = tuple(sides(values["shape"])), 2 * itemsize, cost.bytes <= cache

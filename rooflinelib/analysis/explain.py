@@ -131,7 +131,7 @@ def resource(result: "Budget") -> str:
 def _highest_rate(result: "Budget", digits: int) -> Output:
     slow = plain(result.at("high").max_fps, 2, down=True)
     rate = plain(result.max_fps, digits, down=True)
-    return Output("Highest rate", rate, "fps", f"at best; {slow} at the slow end")
+    return Output("Highest rate", rate, "fps", f"with tolerance; slow end {slow}")
 
 
 def _expected(result: "Budget") -> Output:

@@ -132,9 +132,9 @@ def time_at(end: str, scenario: Scenario, machine: Machine, step: Step) -> float
 
 def step_at(end: str, scenario: Scenario, machine: Machine, step: Step) -> Step:
     """Its traffic grows too, as no code keeps the shared memory busy all the time."""
-    time, device = time_at(end, scenario, machine, step), machine.device
-    fastest = device.default_engine if not step.on_host else step.engine
-    share = (scenario.memory_efficiency or 0) / 100 or machine.usual(fastest, "stream").memory
+    time = time_at(end, scenario, machine, step)
+    share = machine.usual(step.engine, "stream").memory if step.on_host else machine.memory_share
+    share = (scenario.memory_efficiency or 0) / 100 or share
     moved = step.bytes if end == "low" else min(step.bytes / share, time * step.bandwidth.value)
     return step._replace(time=time, bytes=max(step.bytes, moved))
 

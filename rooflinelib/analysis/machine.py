@@ -1,6 +1,6 @@
 """The hardware that a scenario runs on, and which of its engines can take a stage."""
 
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from rooflinelib.analysis.roofline import Roof, find_roof
 from rooflinelib.errors import InputError, listed
@@ -38,6 +38,11 @@ class Machine:
         found = class_defaults()[self.device.class_of(engine)][kind].over(Coefficients())
         own = self.fitted(engine, kind)
         return own.over(found) if own else found
+
+    @cached_property
+    def memory_share(self) -> float:
+        """Of the shared memory's bandwidth, that its best engine can keep busy."""
+        return self.usual(self.device.default_engine, "stream").memory
 
     def class_spread(self, engine: str, kind: str) -> float:
         return class_defaults()[self.device.class_of(engine)][kind].spread or 1

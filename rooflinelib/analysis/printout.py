@@ -134,6 +134,19 @@ def joined_html(found: Sequence[str | Table]) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(blocks)}</div>'
 
 
+class Printable:
+    """Shows its `parts` in a terminal and in a notebook."""
+
+    def parts(self) -> list[str | Table]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return joined_text(self.parts())
+
+    def _repr_html_(self) -> str:
+        return joined_html(self.parts())
+
+
 def as_text(result: "Budget") -> str:
     return joined_text([result.verdict, *parts(result, 7)])
 

@@ -240,7 +240,7 @@ def _work(
     return values, cost, FrozenDict({**offered, **one.output})
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def _step(
     machine: Machine,
     stage: Stage,

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
+class Comparison(printout.Printable):
     """What `rooflinelib.compare` returns. `candidates` meet the constraints, best first."""
 
     scenario: Scenario
@@ -92,12 +92,6 @@ class Comparison:
             table.text_rows(rows, self.terms),
             "\n".join([table.legend(self.scenario.basis), *self.notes]),
         ]
-
-    def __repr__(self) -> str:
-        return printout.joined_text(self.parts())
-
-    def _repr_html_(self) -> str:
-        return printout.joined_html(self.parts())
 
 
 def compare(

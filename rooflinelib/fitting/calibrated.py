@@ -44,7 +44,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Calibrated:
+class Calibrated(printout.Printable):
     """What `calibrate` returns. Errors are shares of the measured time, on rows left out."""
 
     calibration: Calibration
@@ -116,12 +116,6 @@ class Calibrated:
             rows,
             "\n".join([about, *more, *self.notes]),
         ]
-
-    def __repr__(self) -> str:
-        return printout.joined_text(self.parts())
-
-    def _repr_html_(self) -> str:
-        return printout.joined_html(self.parts())
 
 
 def calibrated(

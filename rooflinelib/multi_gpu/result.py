@@ -66,7 +66,7 @@ class MultiGpuFft:
 
     @property
     def verdict(self) -> str:
-        what = f"A {self.n} × {self.n} {'real' if self.real else 'complex'} FFT"
+        what = f"The {self.n} × {self.n} {'real' if self.real else 'complex'} FFT"
         where = (
             f"{self.gpus} × {self.platform}"
             if self.platform

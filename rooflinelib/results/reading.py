@@ -25,7 +25,7 @@ _LISTED = 30
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
-class Reading:
+class Reading(printout.Printable):
     """What `read` returns for kernels. Without a `device` they are listed, but not judged."""
 
     source: str
@@ -280,12 +280,6 @@ class Reading:
         table = [(tidy(row[0]), *row[1:]) for row in reading_words.table(self, shown)]
         more = [f"The {_LISTED} slowest are listed."] * (len(self.kernels) > _LISTED)
         return [self.verdict, table, "\n".join([*more, *self.notes])]
-
-    def __repr__(self) -> str:
-        return printout.joined_text(self.parts())
-
-    def _repr_html_(self) -> str:
-        return printout.joined_html(self.parts())
 
 
 def _with_point(kernel: Kernel, key: str, amount: float) -> dict[str, Any] | None:

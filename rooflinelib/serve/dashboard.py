@@ -7,6 +7,7 @@ import secrets
 import sys
 import tempfile
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -14,6 +15,7 @@ from urllib.parse import quote
 from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
 from jupyter_core.utils import run_sync
 from tornado.ioloop import IOLoop
+from tornado.web import HTTPError
 from traitlets.config import Config
 from voila.app import Voila
 from voila.configuration import VoilaConfiguration
@@ -22,7 +24,7 @@ from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 from rooflinelib import course
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import user_folder
-from rooflinelib.serve.admission import PageHandler, Places
+from rooflinelib.serve.admission import LoginPage, PageHandler, Places
 from rooflinelib.serve.ports import free_port
 from rooflinelib.serve.site import make_site
 
@@ -67,11 +69,9 @@ class _Dashboard(Voila):  # type: ignore[misc]
         """Voilà's last one is the dashboard's, and takes any path."""
         *handlers, (everything, _, options) = super().init_handlers()
         options |= {"places": self.places}
-        # It puts the login page outside the base URL, to which it then redirects for ever.
-        handlers = [
-            (self.base_url + path[1:] if path in ("/login", "/logout") else path, *rest)
-            for path, *rest in handlers
-        ]
+        # Its login page is outside the base URL, and lets a visitor set a password on the host.
+        handlers = [handler for handler in handlers if handler[0] not in ("/login", "/logout")]
+        handlers.append((f"{self.base_url}login", LoginPage))
         with_code = VoilaConfiguration(parent=self, strip_sources=False)
         for lesson in course.lessons_in(course.folder()):
             path = f"lessons/{lesson.path.name}"
@@ -84,8 +84,10 @@ class _Dashboard(Voila):  # type: ignore[misc]
 
     def stop(self) -> None:
         """Kernels hold nothing to save, and one that is asked politely while busy complains."""
-        run_sync(self.kernel_manager.shutdown_all)(now=True)
-        super().stop()
+        with suppress(HTTPError):  # One may be ending already.
+            run_sync(self.kernel_manager.shutdown_all)(now=True)
+        with suppress(HTTPError):
+            super().stop()
 
 
 class Access(NamedTuple):

@@ -1,6 +1,7 @@
 """The Compare tab: one piece of work on every device."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import ipywidgets as widgets
@@ -11,9 +12,9 @@ from rooflinelib.comparison import table, words
 from rooflinelib.comparison.candidate import Candidate
 from rooflinelib.comparison.costs import COSTS
 from rooflinelib.comparison.ranking import Comparison, compare
-from rooflinelib.errors import InputError, choose
+from rooflinelib.errors import InputError
 from rooflinelib.hardware.catalogue import catalogue
-from rooflinelib.hardware.device import Device, engine_label
+from rooflinelib.hardware.device import engine_label
 from rooflinelib.links import State
 from rooflinelib.parameters import Parameter
 from rooflinelib.plots.pareto import ParetoChart, short_name
@@ -32,7 +33,7 @@ from rooflinelib.widgets.controls import (
     restore,
     saved,
 )
-from rooflinelib.widgets.device_form import skipped_profile
+from rooflinelib.widgets.device_form import device_among, skipped_profile
 from rooflinelib.widgets.exports import Export, exports_of
 from rooflinelib.widgets.file_buttons import FileButtons
 from rooflinelib.widgets.panel import Panel, linked
@@ -111,12 +112,17 @@ class ComparePanel(Panel):
 
     def state(self) -> State:
         shown = saved([self._every, *self._axes * (not self._axes_follow_goal)])
-        return super().state() | {"terms": self._terms.state(), "controls": shown}
+        return super().state() | {
+            "terms": self._terms.state(),
+            "controls": shown,
+            "selected": self._table.selected_key,
+        }
 
     def restore(self, state: State) -> None:
         self.source.load(linked(state["scenario"]))
         self._terms.restore(state["terms"])
         restore([self._every, *self._axes], state["controls"])
+        self._table.selected_key = tuple(key) if (key := state.get("selected")) else None
         self._axes_follow_goal = self._axes[0].name not in state["controls"]
         self.update()
 
@@ -128,15 +134,11 @@ class ComparePanel(Panel):
     def _controls(self) -> list[Control]:
         return [self.source.menu, *self._terms.controls, *self.source.controls, self._price]
 
-    def _find(self, key: str) -> Device:
-        return (
-            self._devices.get(key)
-            or self._devices[choose(key, self._devices, "device", "in the menu")]
-        )
-
     def _recompute(self, dragging: bool) -> None:
         scenario = self.source.read()
-        self.result = result = compare(scenario, *self._terms.read(), self._find)
+        self.result = result = compare(
+            scenario, *self._terms.read(), partial(device_among, self._devices)
+        )
         self._legend.value = f"<small>{table.legend(scenario.basis)}</small>"
         if self._axes_follow_goal:
             self._axes[1].set("price" if result.terms.goal == "cheapest" else "energy")

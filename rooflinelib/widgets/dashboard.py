@@ -1,6 +1,5 @@
 """The whole page. A tab is built when it is first opened."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import ipywidgets as widgets
@@ -16,7 +15,7 @@ from rooflinelib.widgets.fft_panel import FftPanel
 from rooflinelib.widgets.learn_panel import LearnPanel
 from rooflinelib.widgets.measured_panel import MeasuredPanel, Saved
 from rooflinelib.widgets.pipeline_panel import PipelinePanel
-from rooflinelib.widgets.sharing import SharedPage
+from rooflinelib.widgets.sharing import SharedPage, Tabs
 from rooflinelib.widgets.sweep_panel import SweepPanel
 from rooflinelib.widgets.work_source import SOURCE_TABS, tab_for
 
@@ -35,7 +34,10 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
             title = tab_for(start) if start else "Budget"
         holders = [box("rl-column") for _ in _TITLES]
         self._tabs = widgets.Tab(holders, titles=_TITLES, selected_index=_TITLES.index(title))
-        super().__init__([SharedPage(_Shared(self)), self._tabs], _dom_classes=("rl-panel",))
+        super().__init__(
+            [SharedPage(Tabs(self._panels, self._link_layout, self._restore)), self._tabs],
+            _dom_classes=("rl-panel",),
+        )
         if isinstance(start, Budget):
             self._panel(title, start.scenario)
         elif isinstance(start, Comparison):
@@ -89,32 +91,25 @@ class Dashboard(widgets.Box):  # type: ignore[misc]
         self._panels["Compare"].source.remember(title)
         self._tabs.selected_index = _TITLES.index(title)
 
-    def _restore(self, title: str, states: Mapping[str, State]) -> None:
-        """Without states, every tab starts afresh."""
+    def _link_layout(self) -> State:
+        """With the tabs that have yet to take their source's latest work."""
+        followers = (name for name in _FOLLOWERS if name in self._panels and self._source)
+        behind = [name for name in followers if self._panels[name].source.is_behind(self._source)]
+        return {"tab": self._title, "source": self._source, "behind": behind}
+
+    def _restore(self, state: State) -> None:
+        """Without any tabs' states, every tab starts afresh."""
+        states, source = state["tabs"], state.get("source")
         if not states:
             self._panels.clear()
         for name in (name for name in _TITLES if name in states):
             self._panel(name).restore(states[name])
-            # Its own work must not be replaced when it is opened.
-            for source in self._panels.keys() & SOURCE_TABS if name in _FOLLOWERS else ():
-                self._panels[name].source.remember(source)
-        self._source = next((n for n in ("Pipeline", "Budget") if n in states), self._source)
-        self._tabs.selected_index = _TITLES.index(title)
+            if name in _FOLLOWERS and name not in state.get("behind", ()):
+                for tab in self._panels.keys() & SOURCE_TABS:
+                    self._panels[name].source.remember(tab)
+        self._source = source if source in SOURCE_TABS else self._source
+        self._tabs.selected_index = _TITLES.index(state["tab"])
         self._opened()
 
     def __repr__(self) -> str:
         return "<rooflinelib dashboard: run this cell in JupyterLab to see it>"
-
-
-class _Shared:
-    """A dashboard as its link sees it, which keeps these out of its public members."""
-
-    def __init__(self, dashboard: Dashboard) -> None:
-        self._dashboard, self.panels = dashboard, dashboard._panels
-
-    @property
-    def title(self) -> str:
-        return self._dashboard._title
-
-    def restore(self, title: str, states: Mapping[str, State]) -> None:
-        self._dashboard._restore(title, states)

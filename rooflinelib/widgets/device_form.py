@@ -73,12 +73,7 @@ class DeviceForm:
         return wanted if wanted in self.devices else next(iter(self.devices))
 
     def find(self, device: str | Device) -> Device:
-        if isinstance(device, Device):
-            return device
-        return (
-            self.devices.get(device)
-            or self.devices[choose(device, self.devices, "device", "in the menu")]
-        )
+        return device if isinstance(device, Device) else device_among(self.devices, device)
 
     def load(
         self,
@@ -207,6 +202,10 @@ class DeviceForm:
     def _as_profile(self) -> tuple[str, bytes]:
         device = self.find(self.read()[0])
         return device.name, profile_bytes(device)
+
+
+def device_among(devices: Mapping[str, Device], key: str) -> Device:
+    return devices.get(key) or devices[choose(key, devices, "device", "in the menu")]
 
 
 def device_labels(devices: Mapping[str, Device]) -> dict[str, str]:

@@ -1,7 +1,9 @@
 """A question that checks its answer, and a result that follows sliders."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
+from decimal import Decimal
 from html import escape
 from typing import Any
 
@@ -25,6 +27,12 @@ from rooflinelib.widgets.controls import (
 from rooflinelib.widgets.live_plot import LivePlot
 from rooflinelib.widgets.page import Page
 from rooflinelib.widgets.panel import Panel
+
+_HOURS = {"min": 60, "minutes": 60, "h": 3600, "hours": 3600}
+_EVERYDAY = (
+    units.Dimension("a time", "4 ms", {**units.TIME.spellings, **_HOURS}),
+    units.Dimension("an energy", "5 mJ", {"mj": Decimal("0.001"), "j": 1, "kj": 1000, "wh": 3600}),
+)
 
 
 class Exercise:
@@ -75,8 +83,13 @@ class Exercise:
             raise InputError("Answer", "is empty", "Give one first")
         if isinstance(self._answer, str):
             return text
-        dimension = units.dimension_of(self._unit)
-        return units.read(text, dimension, "Answer", bare=self._unit, into=self._unit)
+        dimension = next(
+            (d for d in _EVERYDAY if self._unit.lower() in d.spellings),
+            units.dimension_of(self._unit),
+        )
+        bare = "" if self._unit == "%" and "/" in text else self._unit
+        text = text if self._unit else re.sub(r"(?i) *(x|×|times)$", "", text)
+        return units.read(text, dimension, "Answer", bare=bare, into=self._unit)
 
     def _matches(self, given: Any, value: Any) -> bool:
         if isinstance(value, str):
@@ -111,8 +124,7 @@ class Explorer(Panel):
         found = self._function(**read_all(self._inputs))
         result, *pins = found if isinstance(found, tuple | list) else [found]
         if not isinstance(result, Budget):
-            words = escape(getattr(result, "verdict", None) or str(result))
-            self.verdict.value = f'<p role="status"><span>{words}</span></p>'
+            self.verdict.value = markup.said(getattr(result, "verdict", None) or str(result))
             return
         self._plot.show(result, *pins, hold_axes=self.result is not None)
         self._chart.children, self.result = [self._plot], result

@@ -1,6 +1,5 @@
 """The Multi-GPU FFT tab: modelled on a device, or from the user's own timings."""
 
-from html import escape
 from typing import Any
 
 import ipywidgets as widgets
@@ -92,7 +91,10 @@ class FftPanel(Panel):
         stage = Stage("fft", precision=self._hardware.precision.value)
         device, mode = self._hardware.read()
         hardware = document_of(Scenario(stages=[stage], device=device, mode=mode))
-        return {"scenario": hardware, "controls": saved(self._saved(self._source.value))}
+        return {
+            "scenario": hardware,
+            "controls": saved(self._saved(self._timings.read() != self._timings.example)),
+        }
 
     def restore(self, state: State) -> None:
         scenario = linked(state["scenario"])
@@ -103,7 +105,7 @@ class FftPanel(Panel):
         self.update()
 
     def _saved(self, timings: bool) -> list[Control]:
-        return [self._source, *self._options.values(), *[self._timings, self._transpose] * timings]
+        return [self._source, self._transpose, *self._options.values(), *[self._timings] * timings]
 
     def _controls(self) -> list[Control]:
         if self._source.value:
@@ -135,8 +137,9 @@ class FftPanel(Panel):
                 machine, None, hardware.precision.value, {unused: OPTIONS[unused].default} | values
             )
         sample = own and self._timings.read() == self._timings.example
-        verdict = "With these invented sample timings: " * sample + escape(result.verdict)
-        self.verdict.value = f'<p role="status"><span>{verdict}</span></p>'
+        self.verdict.value = markup.said(
+            "With these invented sample timings: " * sample + result.verdict
+        )
         tiles = (
             Output(name, value.split()[0], value.split()[1], meaning)
             for name, value, meaning in result.figures()

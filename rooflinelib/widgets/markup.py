@@ -19,6 +19,11 @@ def verdict(result: Budget) -> str:
     return status(*explain.verdict(result), result.level)
 
 
+def said(words: str) -> str:
+    """A verdict that is neither good nor bad."""
+    return f'<p role="status"><span>{escape(words)}</span></p>'
+
+
 def status(words: str, rest: str, level: str) -> str:
     kind, sign = LEVELS[level]
     rest = re.sub(r"\w+-bound", r'<span class="rl-limit">\g<0></span>', escape(rest))

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 
 from rooflinelib import files
 from rooflinelib.analysis.printout import Table
-from rooflinelib.errors import InputError
+from rooflinelib.errors import InputError, choose
 from rooflinelib.hardware.catalogue import catalogue
 from rooflinelib.hardware.device import Device
 from rooflinelib.hardware.modes import in_mode
@@ -105,6 +105,12 @@ class MeasuredPanel(Panel):
 
     def restore(self, state: State) -> None:
         """Each choice decides what the later menus offer."""
+        choose(
+            state["controls"].get("result", self._menu.value),
+            self._saved,
+            "The link",
+            "a result here",
+        )
         for menu in (self._menu, *self._options.values(), *self._kernels.menus):
             if state["controls"].get(menu.name, menu.value) != menu.value:
                 restore([menu], state["controls"])
@@ -112,7 +118,9 @@ class MeasuredPanel(Panel):
 
     @property
     def unshared(self) -> str:
-        return "the uploaded file" * str(self._menu.value).startswith("Uploaded")
+        menus = (self._menu, *self._kernels.menus * isinstance(self.result, Reading))
+        uploaded = any(str(menu.value).lstrip("/").startswith("Uploaded") for menu in menus)
+        return "the uploaded file on the Measured tab" * uploaded
 
     def _choose(self, key: str) -> None:
         self._menu.set(key, {name: name for name in self._saved})
@@ -174,7 +182,7 @@ class MeasuredPanel(Panel):
                 [roofs.COUNTING * ("machine" in result.sources)],
             )
         self._chart.children = [self._builds_view if isinstance(result, Tuning) else self._plot]
-        self.verdict.value = f'<p role="status"><span>{escape(verdict)}</span></p>'
+        self.verdict.value = markup.said(verdict)
         self._table.value = markup.table(map(escape, self._rows[0]), self._rows[1:])
         toggle_class(self._table, "rl-wraps-last", not isinstance(result, Run))
         self._notes.value = markup.notes(notes[0], filter(None, notes[1:]))

@@ -1,8 +1,8 @@
 """Keep a dashboard's state in the page's address, and offer its result as files."""
 
 import logging
-from collections.abc import Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 from rooflinelib import links
 from rooflinelib.errors import InputError, listed
@@ -10,20 +10,23 @@ from rooflinelib.widgets.page import Page
 from rooflinelib.widgets.panel import Panel
 
 
-class Tabs(Protocol):
-    @property
-    def title(self) -> str: ...
+class Tabs(NamedTuple):
+    """`layout` gives the open `tab` and what else is the dashboard's own to save."""
+
+    panels: Mapping[str, Panel]
+    layout: Callable[[], links.State]
+    restore: Callable[[links.State], None]
 
     @property
-    def panels(self) -> Mapping[str, Panel]: ...
-
-    def restore(self, title: str, states: Mapping[str, links.State]) -> None: ...
+    def title(self) -> str:
+        return str(self.layout()["tab"])
 
 
 class SharedPage(Page):
     def __init__(self, tabs: Tabs) -> None:
         super().__init__(shared=True)
         self._tabs, self._opened = tabs, False
+        self._good: dict[str, links.State] = {}  # each tab's, from when it held no bad value
 
     def answer(self, message: Any) -> dict[str, Any]:
         fault, panel = "", self._tabs.panels[self._tabs.title]
@@ -41,25 +44,23 @@ class SharedPage(Page):
 
     def _open(self, link: str) -> str:
         try:
-            state = links.state_of(link)
-            self._tabs.restore(state["tab"], state["tabs"])
+            self._tabs.restore(links.state_of(link))
         except Exception as error:  # Whatever a link holds, the visitor must get a working page.
             logging.getLogger(__name__).debug("A link could not be opened", exc_info=True)
-            self._tabs.restore("Budget", {})
+            self._tabs.restore({"tab": "Budget", "tabs": {}})
             fault = error if isinstance(error, InputError) else links.damaged()
             return f"{fault} These are the defaults."
         return ""
 
     def _link(self) -> dict[str, str]:
         """While it is too long, the largest tab goes."""
-        title, states = self._tabs.title, dict[str, links.State]()
-        lacks = list(filter(None, [self._tabs.panels[title].unshared]))
+        lacks: list[str] = []
         for name, panel in self._tabs.panels.items():
-            try:
-                states |= {name: state} if (state := panel.state()) and (panel.result) else {}
-            except InputError:
-                lacks.append(f"the {name} tab, which holds a bad value")
-        while len(link := links.link_of({"tab": title, "tabs": states})) > links.MOST_CHARACTERS:
+            lacks += filter(None, [panel.unshared])
+            if panel.result and not panel.is_stale:
+                self._good[name] = panel.state()
+        layout, states = self._tabs.layout(), dict(self._good)
+        while len(link := links.link_of(layout | {"tabs": states})) > links.MOST_CHARACTERS:
             sizes = {name: len(links.link_of(state)) for name, state in states.items()}
             largest = max(sizes, key=sizes.__getitem__)
             del states[largest]

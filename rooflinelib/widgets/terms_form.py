@@ -169,11 +169,17 @@ class TermsForm:
 
     def state(self) -> State:
         own = {k: document_of(d) for k, d in self.references.items() if isinstance(d, Device)}
-        return {"controls": saved(self._saved), "prices": self.prices, "devices": own}
+        return {
+            "controls": saved(self._saved),
+            "prices": self.prices,
+            "devices": own,
+            "custom": self._custom,
+        }
 
     def restore(self, state: State) -> None:
         for key, document in list(state["devices"].items())[:_MOST_UPLOADS]:
             self.references[key] = device_from(document, "The link")
+        self._custom = str(state["custom"]) if state.get("custom") else None
         self._list_devices()
         for name in ("devices", "have"):
             for key in state["controls"].get(name, ()):

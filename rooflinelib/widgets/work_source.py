@@ -72,10 +72,12 @@ class WorkSource:
 
     def follow(self, tab: str) -> None:
         """Take that tab's work if it has changed since it was last taken, so edits here survive."""
-        scenario = self._scenario_of(tab)
-        if scenario and self._taken.get(tab) != scenario:
+        if (scenario := self._scenario_of(tab)) and self.is_behind(tab):
             self.remember(tab)
             self._take(scenario)
+
+    def is_behind(self, tab: str) -> bool:
+        return self._taken.get(tab) != self._scenario_of(tab)
 
     def remember(self, tab: str) -> None:
         self._taken[tab] = self._scenario_of(tab)

@@ -1,5 +1,7 @@
 import json
 import shutil
+import socket
+from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 from playwright.sync_api import expect
@@ -83,18 +85,50 @@ def test_a_teachers_server_with_a_token_a_base_url_and_one_place(browser, visit,
             assert "login" in client.get(server.url + path).url
         page = visit(server, entry)
         wait_for_paint(page, "demand")
+        page.reload()
+        wait_for_paint(page, "demand")
         busy = client.get(server.url + entry)
         assert (busy.status, "The server is busy" in busy.text()) == (503, True)
         assert client.get(server.url + "class/lessons/my-board.toml").status == 403
         open_tab(page, "Learn")
-        kernel, link = (
-            own_kernel(page, server),
-            page.get_by_role("link", name="Mine & <i>yours</i>"),
-        )
-        address = link.evaluate("link => link.href")
-        page.goto("about:blank")
-        wait_until(lambda: not kernel.is_running())
-        page.wait_for_timeout(1000)
-        page.goto(address)
+        page.get_by_role("link", name="Mine & <i>yours</i>").click()
         expect(page.locator(".rl-exercise").first).to_be_visible()
         page.goto("about:blank")
+
+
+def test_an_abandoned_load_gives_its_place_back(browser):
+    with serving("rooflinelib", "dashboard", "--max-kernels", "1") as server:
+        with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as visitor:
+            visitor.sendall(
+                b"GET /lessons/1-the-roofline.ipynb HTTP/1.1\r\nHost: localhost\r\n\r\n"
+            )
+            visitor.recv(1)
+        client = browser.new_context().request
+        wait_until(lambda: client.get(server.url).status == 200)
+
+
+def test_a_visitor_cannot_run_code(page, tmp_path):
+    """The kernel answers in order, so its info comes after the code would have run."""
+    replies = page.evaluate(
+        """code => new Promise(done => {
+            const settings = document.getElementById("jupyter-config-data").textContent;
+            const {kernelId} = JSON.parse(settings);
+            const socket = new WebSocket(`ws://${location.host}/api/kernels/${kernelId}/channels?session_id=t`);
+            const seen = [];
+            const send = (msg_type, content) => socket.send(JSON.stringify({
+                header: {msg_id: msg_type, msg_type, session: "t", username: "", version: "5.3"},
+                parent_header: {}, metadata: {}, content, channel: "shell",
+            }));
+            socket.onopen = () => {
+                send("execute_request", {code, silent: false});
+                send("kernel_info_request", {});
+            };
+            socket.onmessage = ({data}) => {
+                seen.push(JSON.parse(data).header.msg_type);
+                if (seen.includes("kernel_info_reply")) done(seen);
+            };
+        })""",
+        f"open({str(tmp_path / 'ran')!r}, 'w')",
+    )
+    assert "execute_reply" not in replies
+    assert not (tmp_path / "ran").exists()

@@ -125,6 +125,17 @@ def test_layout_and_themes(page):
     verdict(page).to_be_in_viewport(ratio=0.95)
 
 
+def test_the_keyboard_opens_a_section_and_a_tab(page):
+    control(page, "precision").locator("select").focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(control(page, "bandwidth")).to_be_visible()
+    page.get_by_role("tab", name="Budget").focus()
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    verdict(page).to_contain_text("a pipeline of")
+
+
 def test_closing_the_page_ends_its_kernel(page, server):
     kernel = own_kernel(page, server)
     page.close(run_before_unload=True)

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import ipywidgets as widgets
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,7 +9,8 @@ from hypothesis import strategies as st
 import rooflinelib as rl
 from rooflinelib import links
 from rooflinelib.scenario_file import document_of
-from tests.widgets.user import User
+from rooflinelib.widgets.clickable import Clickable
+from tests.widgets.user import User, within
 
 MARKUP = '<img src=x onerror="alert(1)"></script>'
 
@@ -65,6 +67,30 @@ def test_every_tab_comes_back():
     assert again.text("across_values") == "1, 2, 9"
 
 
+def test_a_refused_value_stays_behind_and_a_follower_still_follows():
+    user = User(tab="Compare")
+    user.type("max_price", "700")
+    ask(user)
+    user.type("max_price", "lots")
+    user.go("Budget")
+    user.type("fps", "7")
+    again, _ = opened(ask(user)["link"])
+    again.go("Compare")
+    assert (again.panel.result.terms.max_price, again.panel.result.scenario.fps) == (700, 7)
+
+
+def test_names_in_a_link_stay_text():
+    device = rl.load_device("nvidia-t4").changed(name=MARKUP, note=MARKUP)
+    stages = [rl.Stage("copy", name=MARKUP), rl.Stage("gain")]
+    sender = User(rl.budget(rl.Scenario(stages=stages, device=device, name=MARKUP)))
+    user, _ = opened(ask(sender)["link"])
+    for tab in ("Pipeline", "Compare", "Sweep"):
+        user.go(tab)
+        shown = [w.value for w in within(user.panel) if isinstance(w, widgets.HTML | Clickable)]
+        assert "&lt;img" in "".join(shown)
+        assert "<img" not in "".join(shown)
+
+
 def test_a_link_of_format_1():
     user, reply = opened((Path(__file__).parents[1] / "formats" / "link-1.txt").read_text().strip())
     assert (reply["fault"], user.panel.result.terms.max_price) == ("", 700)
@@ -81,9 +107,7 @@ def test_what_cannot_travel_is_named():
     user.go("Multi-GPU FFT")
     user.pick("source", "My timings")
     comments = "".join(f"\n# {hash(str(n))}" for n in range(3000))
-    user.type(
-        "timings", user.input("timings", rl.widgets.fft_panel.widgets.Textarea).value + comments
-    )
+    user.type("timings", user.input("timings", widgets.Textarea).value + comments)
     reply = ask(user)
     assert "Multi-GPU FFT tab" in reply["note"]
     assert len(reply["link"]) <= links.MOST_CHARACTERS

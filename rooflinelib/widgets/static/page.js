@@ -2,6 +2,16 @@
 
 // ipywidgets gives a slider's handle and a bare text box no name for screen readers.
 function nameInputs(panel) {
+  // Nor can a keyboard reach the heading of a section that opens.
+  for (const heading of panel.querySelectorAll(".jupyter-widget-Collapse-header")) {
+    const open = heading.parentElement.classList.contains("jupyter-widget-Collapse-open");
+    Object.assign(heading, { tabIndex: 0, role: "button", ariaExpanded: String(open) });
+    heading.onkeydown = (event) => {
+      if (!["Enter", " "].includes(event.key)) return;
+      event.preventDefault();
+      heading.click();
+    };
+  }
   for (const control of panel.querySelectorAll(".rl-control")) {
     const [label, handle, box] = ["label", ".noUi-handle", "input[type=text]"].map((part) =>
       control.querySelector(part),

@@ -32,6 +32,8 @@ function share(model, el, served) {
   const status = add(el, "div", { className: "rl-notice", role: "status" });
   let copying = false;
   let asked = false;
+  let opening = true;
+  let kept = false;
   let offered;
   const copier = add(bar, "button", { textContent: "Copy link", hidden: !served });
   const files = add(bar, "span", {});
@@ -39,7 +41,7 @@ function share(model, el, served) {
     copying = true;
     model.send({ kind: "ping" });
   };
-  fault.onclick = () => (fault.textContent = "");
+  addEventListener("click", () => fault.textContent && (fault.textContent = ""), true);
 
   // The defaults must not be taken for what the link holds.
   const link = served ? location.hash.slice(1) : "";
@@ -53,14 +55,19 @@ function share(model, el, served) {
     el.classList.remove("rl-opening");
     if (message.fault) fault.textContent = message.fault;
     if (served && status.textContent !== message.note) status.textContent = message.note;
-    if (served && location.hash.slice(1) !== message.link) history.replaceState(null, "", `#${message.link}`);
+    // A link that failed stays in the address until the page is used.
+    if (message.fault && opening) {
+      kept = true;
+      for (const name of ["pointerdown", "keydown"]) addEventListener(name, () => (kept = false), { once: true });
+    }
+    opening = false;
+    if (served && !kept && location.hash.slice(1) !== message.link) history.replaceState(null, "", `#${message.link}`);
     if (String(message.exports) !== offered) {
       offered = String(message.exports);
       files.textContent = offered && "Export:";
       for (const title of message.exports) {
         add(files, "button", { textContent: title }).onclick = () => {
           asked = true;
-          fault.textContent = "";
           model.send({ kind: "export", title });
         };
       }
