@@ -1,5 +1,6 @@
 """Options that commands share. Numbers arrive as text, so that they may carry units."""
 
+import inspect
 from collections.abc import Callable, Container
 from typing import Annotated, Any, TypeVar
 
@@ -7,8 +8,10 @@ import typer
 
 from rooflinelib.errors import InputError, quote, tidy
 from rooflinelib.hardware.device import PRECISIONS
+from rooflinelib.hardware.platform import FIELDS
 
 Result = TypeVar("Result")
+Command = Callable[..., None]
 _SINGULAR = {"devices": "device", "category": "class", "prices": "price", "rates": "rate"}
 
 
@@ -24,22 +27,48 @@ Work = Annotated[str, typer.Argument(metavar="WORKLOAD|SCENARIO.toml", help="See
 Settings = Annotated[
     list[str] | None, typer.Argument(metavar="[name=value ...]", help="See below.")
 ]
-DeviceOption = Annotated[str | None, option("ID|FILE", "See `roofline devices`.")]
-Engine = Annotated[str | None, option("NAME", "cpu, gpu, ... Default: the GPU.")]
-Mode = Annotated[str | None, option("NAME", "A power mode, such as 15W.")]
-Precision = Annotated[str | None, option("P", f"{', '.join(PRECISIONS)}. Default: fp32.")]
-Fps = Annotated[str | None, option("N", "Frames a second. Default: 30.")]
-Tolerance = Annotated[str | None, option("X", "Headroom. Default: 0.2, or 20%.")]
-Streams = Annotated[str | None, option("N", "Cameras or other sources. Default: 1.")]
-Host = Annotated[str | None, option("ID|FILE", "Lends a discrete device its CPU.")]
-Basis = Annotated[str | None, option("BASIS", "expected (default), or bound for the ideal.")]
-Calibration = Annotated[str | None, option("FILE", "From `roofline calibrate`.")]
-Cores = Annotated[str | None, option("N", "Typed-in platform: CPU cores.")]
-VectorUnits = Annotated[str | None, option("N", "Lanes per core, over all pipes.")]
-FmaFactor = Annotated[str | None, option("N", "2 with fused multiply-add, else 1.")]
-CpuGhz = Annotated[str | None, option("X", "The CPU's clock.")]
-GpuGflops = Annotated[str | None, option("X", "Typed-in platform: the GPU's peak at --precision.")]
-Bandwidth = Annotated[str | None, option("GBPS", "Typed-in platform: memory bandwidth in GB/s.")]
+_SHARED = {
+    "device": ("ID|FILE", "See `roofline devices`."),
+    "engine": ("NAME", "cpu, gpu, ... Default: the GPU."),
+    "mode": ("NAME", "A power mode, such as 15W."),
+    "precision": ("P", f"{', '.join(PRECISIONS)}. Default: fp32."),
+    "fps": ("N", "Frames a second. Default: 30."),
+    "tolerance": ("X", "Headroom. Default: 0.2, or 20%."),
+    "streams": ("N", "Cameras or other sources. Default: 1."),
+    "host": ("ID|FILE", "Lends a discrete device its CPU."),
+    "basis": ("BASIS", "expected (default), or bound for the ideal."),
+    "calibration": ("FILE", "From `roofline calibrate`."),
+    "cores": ("N", "Typed-in platform: CPU cores."),
+    "vector_units": ("N", "Lanes per core, over all pipes."),
+    "fma_factor": ("N", "2 with fused multiply-add, else 1."),
+    "cpu_ghz": ("X", "The CPU's clock."),
+    "gpu_gflops": ("X", "Typed-in platform: the GPU's peak at --precision."),
+    "bandwidth": ("GBPS", "Typed-in platform: memory bandwidth in GB/s."),
+}
+DEVICE = ("device", "engine", "mode")
+SCENARIO = ("precision", "fps", "tolerance", "streams", "host", "basis", "calibration")
+PLATFORM = tuple(FIELDS)
+
+
+def taking(*names: str) -> Callable[[Command], Command]:
+    """Give a command these shared options, as its `**options`. They are listed before `--json`."""
+
+    def extend(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        shared = [
+            inspect.Parameter(
+                name,
+                inspect.Parameter.POSITIONAL_OR_KEYWORD,
+                default=None,
+                annotation=Annotated[str | None, option(*_SHARED[name])],
+            )
+            for name in names
+        ]
+        listed = sorted([*own, *shared], key=lambda parameter: parameter.name == "as_json")
+        vars(command)["__signature__"] = inspect.Signature(listed)
+        return command
+
+    return extend
 
 
 def call(function: Callable[..., Result], settings: list[str] | None, **options: object) -> Result:

@@ -6,6 +6,7 @@ import typer
 
 from rooflinelib import api
 from rooflinelib.cli import arguments
+from rooflinelib.cli.arguments import DEVICE, PLATFORM, SCENARIO, taking
 from rooflinelib.cli.output import AsJson, json_text
 from rooflinelib.scenario import FORECAST_OPTIONS, SCENARIO_OPTIONS, STAGE_OPTIONS
 from rooflinelib.workloads import WORKLOADS
@@ -13,48 +14,15 @@ from rooflinelib.workloads.frames import FRAME
 from rooflinelib.workloads.presets import PRESETS
 
 
+@taking(*DEVICE, *SCENARIO, *PLATFORM)
 def budget(
     work: arguments.Work,
     settings: arguments.Settings = None,
-    device: arguments.DeviceOption = None,
-    engine: arguments.Engine = None,
-    mode: arguments.Mode = None,
-    precision: arguments.Precision = None,
-    fps: arguments.Fps = None,
-    tolerance: arguments.Tolerance = None,
-    streams: arguments.Streams = None,
-    host: arguments.Host = None,
-    basis: arguments.Basis = None,
-    calibration: arguments.Calibration = None,
-    cores: arguments.Cores = None,
-    vector_units: arguments.VectorUnits = None,
-    fma_factor: arguments.FmaFactor = None,
-    cpu_ghz: arguments.CpuGhz = None,
-    gpu_gflops: arguments.GpuGflops = None,
-    bandwidth: arguments.Bandwidth = None,
     as_json: AsJson = False,
+    **options: str | None,
 ) -> None:
     """Say whether work fits a device. Exit status: 0 it fits, 1 it does not, 2 bad input."""
-    result = arguments.call(
-        partial(api.budget, work),
-        settings,
-        device=device,
-        engine=engine,
-        mode=mode,
-        precision=precision,
-        fps=fps,
-        tolerance=tolerance,
-        streams=streams,
-        host=host,
-        basis=basis,
-        calibration=calibration,
-        cores=cores,
-        vector_units=vector_units,
-        fma_factor=fma_factor,
-        cpu_ghz=cpu_ghz,
-        gpu_gflops=gpu_gflops,
-        bandwidth=bandwidth,
-    )
+    result = arguments.call(partial(api.budget, work), settings, **options)
     print(json_text(result.to_dict()) if as_json else repr(result))
     raise typer.Exit(0 if result.fits else 1)
 

@@ -9,7 +9,7 @@ import typer
 from rooflinelib import calibrating, files
 from rooflinelib.calibration import save_calibration
 from rooflinelib.cli import arguments
-from rooflinelib.cli.arguments import option
+from rooflinelib.cli.arguments import DEVICE, PLATFORM, option, taking
 from rooflinelib.cli.output import AsJson, json_text
 from rooflinelib.errors import InputError
 
@@ -24,40 +24,23 @@ Example:
   roofline budget convolution resolution=4K --device jetson-orin-nano --calibration mine.toml"""
 
 
+@taking(*DEVICE, *PLATFORM)
 def calibrate(
     timings: Annotated[str, typer.Argument(metavar="TIMINGS.csv", help="See below.")],
-    device: arguments.DeviceOption = None,
-    engine: arguments.Engine = None,
-    mode: arguments.Mode = None,
     precision: Annotated[str | None, option("P", "Of rows that give none. Default: fp32.")] = None,
-    cores: arguments.Cores = None,
-    vector_units: arguments.VectorUnits = None,
-    fma_factor: arguments.FmaFactor = None,
-    cpu_ghz: arguments.CpuGhz = None,
-    gpu_gflops: arguments.GpuGflops = None,
-    bandwidth: arguments.Bandwidth = None,
     out: Annotated[str | None, option("FILE", "Save the calibration.")] = None,
     plot: Annotated[str | None, option("FILE.html", "Plot predicted against measured.")] = None,
     as_json: AsJson = False,
+    **options: str | None,
 ) -> None:
     """Fit the expected time to timings of your own code."""
-    paths = [files.expand(path).resolve() for path in (timings, device, out, plot) if path]
+    paths = [
+        files.expand(path).resolve() for path in (timings, options["device"], out, plot) if path
+    ]
     if len(set(paths)) < len(paths):
         raise InputError("--out" if out else "--plot", "names a file twice", "Choose another")
-    result = arguments.call(
-        partial(calibrating.calibrate, timings),
-        None,
-        device=device,
-        engine=engine,
-        mode=mode,
-        precision=precision,
-        cores=cores,
-        vector_units=vector_units,
-        fma_factor=fma_factor,
-        cpu_ghz=cpu_ghz,
-        gpu_gflops=gpu_gflops,
-        bandwidth=bandwidth,
-    )
+    function = partial(calibrating.calibrate, timings)
+    result = arguments.call(function, None, precision=precision, **options)
     if out:
         save_calibration(result.calibration, out)
     if plot:

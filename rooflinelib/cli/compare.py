@@ -10,7 +10,7 @@ import typer
 from rooflinelib import api
 from rooflinelib.analysis.printout import joined_text
 from rooflinelib.cli import arguments
-from rooflinelib.cli.arguments import many, option
+from rooflinelib.cli.arguments import SCENARIO, many, option, taking
 from rooflinelib.cli.output import AsJson, json_text
 
 EXAMPLES = """\b
@@ -22,17 +22,11 @@ Examples:
 `roofline budget --help` lists the workloads and their parameters."""
 
 
+@taking(*SCENARIO)
 def compare(
     work: arguments.Work,
     settings: arguments.Settings = None,
     goal: Annotated[str | None, option("GOAL", "fastest (default), energy or cheapest.")] = None,
-    basis: arguments.Basis = None,
-    calibration: arguments.Calibration = None,
-    precision: arguments.Precision = None,
-    fps: arguments.Fps = None,
-    tolerance: arguments.Tolerance = None,
-    streams: arguments.Streams = None,
-    host: arguments.Host = None,
     device: Annotated[list[str] | None, many("--device", "ID|FILE", "Only this one.")] = None,
     have: Annotated[list[str] | None, many("--have", "ID|FILE", "Only this one, owned.")] = None,
     category: Annotated[
@@ -50,6 +44,7 @@ def compare(
     ] = None,
     every: Annotated[bool, typer.Option("--all", help="List every engine and mode.")] = False,
     as_json: AsJson = False,
+    **options: str | None,
 ) -> None:
     """Rank every device on speed, energy or price."""
     from rooflinelib.comparison.terms import pairs
@@ -63,19 +58,13 @@ def compare(
             settings,
             **{name: value or None for name, value in lists.items()},
             goal=goal,
-            basis=basis,
-            calibration=calibration,
             engine=engine,
-            precision=precision,
-            fps=fps,
-            tolerance=tolerance,
-            streams=streams,
-            host=host,
             max_price=max_price,
             max_power=max_power,
             electricity=electricity,
             battery=battery,
             idle_share=idle_share,
+            **options,
         )
     for warning in broken:
         print(f"Skipped {warning.message}", file=sys.stderr)

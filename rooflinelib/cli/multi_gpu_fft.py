@@ -4,37 +4,24 @@ from typing import Annotated
 
 from rooflinelib import api
 from rooflinelib.cli import arguments
-from rooflinelib.cli.arguments import option
+from rooflinelib.cli.arguments import DEVICE, option, taking
 from rooflinelib.cli.output import AsJson, json_text
 from rooflinelib.multi_gpu.model import OPTIONAL, OPTIONS
 
 
+@taking(*DEVICE, "precision", "gpu_gflops", "bandwidth")
 def multi_gpu_fft(
     settings: arguments.Settings = None,
-    device: arguments.DeviceOption = None,
-    engine: arguments.Engine = None,
-    mode: arguments.Mode = None,
-    precision: arguments.Precision = None,
-    gpu_gflops: arguments.GpuGflops = None,
-    bandwidth: arguments.Bandwidth = None,
     timings: Annotated[
         str | None, option("FILE.csv", "Yours: gpu,pass,upload,kernel,download.")
     ] = None,
     transpose: Annotated[str | None, option("SECONDS", "The host's time, with --timings.")] = None,
     as_json: AsJson = False,
+    **options: str | None,
 ) -> None:
     """Time an n x n FFT on several GPUs, from a device or from your own timings."""
     result = arguments.call(
-        api.multi_gpu_fft,
-        settings,
-        device=device,
-        engine=engine,
-        mode=mode,
-        precision=precision,
-        gpu_gflops=gpu_gflops,
-        bandwidth=bandwidth,
-        timings=timings,
-        transpose=transpose,
+        api.multi_gpu_fft, settings, timings=timings, transpose=transpose, **options
     )
     print(json_text(result.to_dict()) if as_json else repr(result))
 

@@ -9,7 +9,7 @@ import typer
 from rooflinelib import files, reading, tables
 from rooflinelib.analysis.printout import Table, joined_text
 from rooflinelib.cli import arguments
-from rooflinelib.cli.arguments import many, option
+from rooflinelib.cli.arguments import PLATFORM, many, option, taking
 from rooflinelib.cli.output import AsJson, json_text
 from rooflinelib.errors import InputError
 from rooflinelib.hardware.device import Device
@@ -25,20 +25,13 @@ Examples:
   roofline read roofline.json --out my-node.toml"""
 
 
+@taking("engine", "mode", *PLATFORM)
 def read(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A profiler's output, or a table.")],
     device: Annotated[
         str | None, option("ID|FILE", "Default: the file's own, if it has one.")
     ] = None,
-    engine: arguments.Engine = None,
-    mode: arguments.Mode = None,
     precision: Annotated[str | None, option("P", "Of FLOP for which the file gives none.")] = None,
-    cores: arguments.Cores = None,
-    vector_units: arguments.VectorUnits = None,
-    fma_factor: arguments.FmaFactor = None,
-    cpu_ghz: arguments.CpuGhz = None,
-    gpu_gflops: arguments.GpuGflops = None,
-    bandwidth: arguments.Bandwidth = None,
     before: Annotated[str | None, option("FILE", "An earlier profile of the same kernels.")] = None,
     to: Annotated[str | None, option("ID|FILE", "Project the times onto this device.")] = None,
     flops: Annotated[list[str] | None, many("--flops", "KERNEL=N", "Your own figure.")] = None,
@@ -49,19 +42,14 @@ def read(
         str | None, option("FILE", "Save kernels as CSV, or roofs as a profile.")
     ] = None,
     as_json: AsJson = False,
+    **typed: str | None,
 ) -> None:
     """Put the kernels in a profiler's file on the roofline, or read a benchmark's roofs."""
     if out and files.expand(out).resolve() in [
         files.expand(f).resolve() for f in (file, before, device, to) if f
     ]:
         raise InputError("--out", "is a file that is read", "Choose another")
-    typed = {
-        "cores": cores,
-        "vector_units": vector_units,
-        "fma_factor": fma_factor,
-        "cpu_ghz": cpu_ghz,
-    }
-    typed |= {"gpu_gflops": gpu_gflops, "bandwidth": bandwidth}
+    engine, mode = typed.pop("engine"), typed.pop("mode")
     platform: Device | str | None = device
     if any(typed.values()):
         base = partial(
