@@ -104,7 +104,6 @@ def serve(access: Access, lessons: Path | None, *, open_browser: bool) -> None:
     """Serve until interrupted."""
     with tempfile.TemporaryDirectory(prefix="rooflinelib-") as root:
         make_site(Path(root), lessons)
-        os.environ[course.SERVED] = str(Path(root, "lessons"))
         _serve(access, Path(root), open_browser)
 
 
@@ -121,6 +120,7 @@ def _serve(access: Access, root: Path, open_browser: bool) -> None:
     host, (public_name, path) = access.host, _public(access.base_url)
     port = free_port(host, access.port, usual=8866)
     token = (os.getenv("JUPYTER_TOKEN") or secrets.token_hex(16)) if access.token else ""
+    os.environ[course.SERVED] = str(root / "lessons")
     templates = str(Path(__file__).parent / "jupyter")
     os.environ["JUPYTER_PATH"] = os.pathsep.join(
         filter(None, (templates, os.getenv("JUPYTER_PATH")))
