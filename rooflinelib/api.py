@@ -126,18 +126,22 @@ def sweep(
     result: Budget,
     over: Mapping[str, Iterable[object]] | None = None,
     /,
+    *,
+    expected: bool = False,
     **values: Iterable[object],
 ) -> "pd.DataFrame":
     """The result at every combination of one or two parameters' values, a row for each.
 
     `sweep(result, kernel=range(3, 32, 2), resolution=["1080p", "4K"])`. A dictionary can name a
-    later stage's parameter, like `{"3.kernel": [3, 5]}`.
+    later stage's parameter, like `{"3.kernel": [3, 5]}`. It is on the bound; `expected` adds the
+    expected range and the `level`, and is far slower.
     """
     from rooflinelib.sweeps import grid
 
     check_results(result)
     check_type(over, Mapping | None, "parameters", 'Give a dictionary, like {"kernel": [3, 5]}')
-    return grid.sweep(result, {**(over or {}), **values}).to_frame()
+    check_type(expected, bool, "expected", "Give True or False")
+    return grid.sweep(result, {**(over or {}), **values}, expected).to_frame()
 
 
 def largest(result: Budget, parameter: str) -> Any:

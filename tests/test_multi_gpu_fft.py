@@ -46,6 +46,27 @@ def test_real_data_and_rows_that_do_not_divide():
     assert [t.upload * 10e9 for t in columns] == approx([171 * 8192] * 3)
 
 
+def test_the_expected_wall_time_by_hand():
+    # Each of the two passes copies a quarter up and down, at 70.4% of the link after 22.1 µs.
+    result = rl.multi_gpu_fft(gpus=4, transpose_rate=20, **TOY)
+    typed = {"gpu_gflops": 1e6, "bandwidth": 100}
+    kernel = rl.budget("fft", shape="1024", batch=256, **typed)
+    copies = 4 * (22.1e-6 + L / 4 / 0.704)
+    assert result.expected_time == approx(L + copies + 2 * kernel.expected_time)
+    assert result.expected_high == approx(L + 1.3 * copies + 2 * kernel.expected_high)
+    assert result.wall_time < result.to_dict()["expected_low"] < result.expected_time
+
+
+def test_the_range_holds_the_large_pinned_h100_passes(fact_sheet):
+    rows = fact_sheet("../timings/h100/staged-fft.csv")
+    large = [row for row in rows if row["host_memory"] == "pinned" and int(row["n"]) > 1024]
+    assert len(large) == 2
+    for row in large:
+        result = rl.multi_gpu_fft("nvidia-h100", n=row["n"], gpus=1)
+        both = 2 * sum(float(row[f"{phase}_s"]) for phase in ("upload", "kernel", "download"))
+        assert result.expected_low < both + result.transpose_time < result.expected_high
+
+
 def test_the_model_is_a_bound_on_the_pinned_h100_timings(fact_sheet):
     rows = [
         row

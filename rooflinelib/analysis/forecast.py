@@ -140,9 +140,16 @@ def step_at(end: str, scenario: Scenario, machine: Machine, step: Step) -> Step:
 
 
 def transfer_at(end: str, machine: Machine, transfer: Transfer) -> Transfer:
-    """A rate below the link's own is a measured one already."""
-    link, k = machine.device.link, class_defaults()["link"]["copy"].over(Coefficients())
-    if not (link and transfer.bytes):
+    if not ((link := machine.device.link) and transfer.bytes):
         return transfer
-    time = k.overhead + max(transfer.time, transfer.bytes / link.bandwidth.value / k.memory)
-    return transfer._replace(slowdown=max(1, time / transfer.time * k.spread ** ENDS[end]))
+    time = copy_time_at(end, transfer.bytes, transfer.rate.value, link.bandwidth.value)
+    return transfer._replace(slowdown=time / transfer.time)
+
+
+def copy_time_at(end: str | None, size: float, rate: float, link: float) -> float:
+    """A `rate` below the link's own is a measured one already. Without an `end`, the bound."""
+    if not (end and size):
+        return size / rate
+    k = class_defaults()["link"]["copy"].over(Coefficients())
+    time = k.overhead + size / min(rate, link * k.memory)
+    return max(size / rate, time * k.spread ** ENDS[end])

@@ -36,14 +36,14 @@ _CODE = {
 _UNFUSED = "On a discrete GPU, the expected time follows unfused PyTorch. TensorRT should beat it."
 
 
-def span(low: float, high: float) -> str:
+def span(low: float, high: float, digits: int = 2) -> str:
     """Such as "52 to 81 µs" or "800 µs to 1.3 ms"."""
-    (first, unit), last = prefixed(low, "s", 2).split(), prefixed(high, "s", 2)
+    (first, unit), last = prefixed(low, "s", digits).split(), prefixed(high, "s", digits)
     return f"{first}{f' {unit}' * (unit != last.split()[1])} to {last}"
 
 
-def ranged(middle: float, low: float, high: float) -> str:
-    return prefixed(middle, "s", 2) + (f" ({span(low, high)})" if high > low else "")
+def ranged(middle: float, low: float, high: float, digits: int = 2) -> str:
+    return prefixed(middle, "s", digits) + (f" ({span(low, high, digits)})" if high > low else "")
 
 
 def origins(result: "Budget") -> dict[tuple[str, str, str], None]:
@@ -65,6 +65,10 @@ def origin(result: "Budget") -> str:
 
 def basis(result: "Budget") -> str:
     """What the bound and the expected time each are."""
+    return f"The ideal bound is the best for the counted work. {expected_for(result)}"
+
+
+def expected_for(result: "Budget") -> str:
     scenario, used = result.scenario, origins(result)
     shares = (scenario.compute_efficiency, "peak"), (scenario.memory_efficiency, "bandwidth")
     clauses = [text for key, text in _CODE.items() if any(key == origin for *_, origin in used)]
@@ -76,7 +80,7 @@ def basis(result: "Budget") -> str:
     if used and (own := [f"{plain(n)}% of the {roof}" for n, roof in shares if n]):
         clauses = [f"code that reaches {listed(own)}, as you set"]
     expected = f"is for {'; and '.join(clauses)}" if clauses else "takes stated rates as they are"
-    return f"The ideal bound is the best for the counted work. The expected time {expected}."
+    return f"The expected time {expected}."
 
 
 def warnings(result: "Budget") -> Iterator[str]:

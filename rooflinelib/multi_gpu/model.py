@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rooflinelib.analysis import explain
+from rooflinelib.analysis import explain, forecast_words
 from rooflinelib.analysis.budget import Budget
+from rooflinelib.analysis.forecast import copy_time_at
 from rooflinelib.analysis.machine import Machine
 from rooflinelib.analysis.notes import doubts
 from rooflinelib.errors import InputError, suggest, tidy
@@ -93,19 +94,23 @@ def modelled(
     roof = whole.step.roof
     figures = [("GPU's peak", roof.peak), ("bandwidth", roof.bandwidth)] if roof else []
     notes = [
-        "The GPUs' times are ideal bounds: real kernels and copies are slower.",
+        f"The GPUs' times are ideal bounds. {forecast_words.expected_for(rows[0])}",
         *doubts(figures + rates),
     ]
     if not options["direct"]:
         rate = plain(options["transpose_rate"])
         notes.append(
             f"Assumption: the host transposes at {rate} GB/s, read plus written. "
-            "Tuned code is faster."
+            "Tuned code is faster, and the range does not allow for that."
         )
     if whole.overflow:
         notes.append("One GPU cannot hold the whole array.")
+    middle, low, high = (model.on(gpus, end).wall_time for end in ("middle", "low", "high"))
     return replace(
         model.on(gpus),
+        expected_time=middle,
+        expected_low=low,
+        expected_high=high,
         notes=notes,
         scaling={p: model.on(p).wall_time for p in fitting},
         one_gpu_time=None if whole.overflow else model.timing("1", whole, 1).total,
@@ -167,17 +172,19 @@ class _Model:
             None,
         )
 
-    def timing(self, gpu: str, chunk: Budget, gpus: int) -> Timing:
-        cost = chunk.step.cost
-        upload = (cost.input_bytes or 0) / self.rate(True, gpus).value
-        return Timing(
-            gpu, upload, chunk.bound_time, (cost.output_bytes or 0) / self.rate(False, gpus).value
+    def timing(self, gpu: str, chunk: Budget, gpus: int, end: str | None = None) -> Timing:
+        cost, link = chunk.step.cost, self._link_for_one_of(gpus).value
+        upload, download = (
+            copy_time_at(end, size or 0, self.rate(up, gpus).value, link)
+            for size, up in ((cost.input_bytes, True), (cost.output_bytes, False))
         )
+        return Timing(gpu, upload, chunk.at(end).bound_time, download)
 
-    def on(self, gpus: int) -> MultiGpuFft:
+    def on(self, gpus: int, end: str | None = None) -> MultiGpuFft:
+        """On the bound, or at that `end` of the expected range."""
         options, chunks = self._options, self.chunks(gpus)
         rows, columns = (
-            [self.timing(str(g), c, gpus) for g, c in enumerate(cs, start=1)] for cs in chunks
+            [self.timing(str(g), c, gpus, end) for g, c in enumerate(cs, start=1)] for cs in chunks
         )
         spectra = [chunk.step.cost.output_bytes or 0 for chunk in chunks[0]]
         transpose = 2 * sum(spectra) / (options["transpose_rate"] * 1e9)
@@ -186,7 +193,7 @@ class _Model:
             rate = (options["exchange_rate"] or 0) * 1e9 or self._link_for_one_of(gpus).value
             sent = [size * (gpus - 1) / gpus for size in spectra]
             rows = [
-                t._replace(download=0, exchange=size / rate)
+                t._replace(download=0, exchange=copy_time_at(end, size, rate, rate))
                 for t, size in zip(rows, sent, strict=True)
             ]
             columns, transpose = [timing._replace(upload=0) for timing in columns], 0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from rooflinelib.analysis import printout
+from rooflinelib.analysis import forecast_words, printout
 from rooflinelib.units import plain, prefixed, ratio
 from rooflinelib.workloads.fourier import fft
 
@@ -29,7 +29,7 @@ PHASES = ("upload", "kernel", "download", "exchange")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class MultiGpuFft:
+class MultiGpuFft(printout.Printable):
     """`scaling` is the wall time by number of GPUs, and `one_gpu_time` that of one GPU that holds
     the whole array. Measured timings have neither, and nor has an array too large for the GPUs."""
 
@@ -41,6 +41,10 @@ class MultiGpuFft:
     notes: list[str]
     scaling: dict[int, float]
     one_gpu_time: float | None = None
+    # The wall time of real kernels and copies, where it is modelled.
+    expected_time: float | None = None
+    expected_low: float | None = None
+    expected_high: float | None = None
 
     @property
     def gpus(self) -> int:
@@ -72,7 +76,7 @@ class MultiGpuFft:
             if self.platform
             else f"{self.gpus} GPU{'s' * (self.gpus > 1)}"
         )
-        took = "would take" if self.platform else "took"
+        took = "would ideally take" if self.platform else "took"
         time, rate = prefixed(self.wall_time, "s"), prefixed(self.throughput, "FLOP/s")
         text = f"{what} on {where} {took} {time}: {rate}."
         if len(self.passes) == 1:
@@ -80,13 +84,16 @@ class MultiGpuFft:
         if self.transpose_time:
             share = ratio(self.transpose_time / self.wall_time, 2, percent=True)
             text += f" The host's transpose is {share} of that."
+        if self.expected_time and self.expected_low and self.expected_high:
+            times = self.expected_time, self.expected_low, self.expected_high
+            text += f" Expect {forecast_words.ranged(*times, digits=3)}."
         if self.one_gpu_time and ratio(gain := self.one_gpu_time / self.wall_time) != "1":
             factor = (
                 f"{plain(gain, 2)} times as long"
                 if gain > 1
                 else f"only {prefixed(self.one_gpu_time, 's')}"
             )
-            text += f" One GPU with the whole array takes {factor}."
+            text += f" One GPU with the whole array ideally takes {factor}."
         return text
 
     def figures(self) -> list[tuple[str, str, str]]:
@@ -119,6 +126,10 @@ class MultiGpuFft:
         names = ("n", "real", "gpus", "ops", "wall_time", "summed_time", "throughput")
         return {
             **{name: getattr(self, name) for name in (*names, "transpose_time", "one_gpu_time")},
+            **{
+                name: getattr(self, name)
+                for name in ("expected_time", "expected_low", "expected_high")
+            },
             "timings": [
                 {"pass": name, **t._asdict()} for name, ts in self.passes.items() for t in ts
             ],
@@ -133,7 +144,7 @@ class MultiGpuFft:
 
         return pd.DataFrame(self.to_dict()["timings"])
 
-    def _parts(self) -> list[str | printout.Table]:
+    def parts(self) -> list[str | printout.Table]:
         scaling: printout.Table = [
             (str(gpus), prefixed(time, "s")) for gpus, time in self.scaling.items()
         ]
@@ -143,9 +154,3 @@ class MultiGpuFft:
             + [[("GPUs", "Wall time"), *scaling]] * bool(scaling)
             + ["\n".join(self.notes)] * bool(self.notes)
         )
-
-    def __repr__(self) -> str:
-        return printout.joined_text(self._parts())
-
-    def _repr_html_(self) -> str:
-        return printout.joined_html(self._parts())

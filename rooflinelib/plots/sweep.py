@@ -15,9 +15,16 @@ from rooflinelib.plots.frame import Frame
 from rooflinelib.plots.labels import Label, shortened, text_width
 from rooflinelib.plots.sketch import Line, Mark, Region, Sketch
 from rooflinelib.plots.theme import Theme
-from rooflinelib.sweeps.arrays import LIMITS
+from rooflinelib.sweeps.arrays import LEVELS, LIMITS
 from rooflinelib.sweeps.grid import Axis, Grid
 from rooflinelib.units import plain, ratio
+
+_LOADS = ("share", "expected_share")
+_MARKERS = {
+    "fits": ("circle", 0.0),
+    "tight": ("triangle", 0.0),
+    "cannot fit": ("plus", math.pi / 4),
+}
 
 
 class Cell(NamedTuple):
@@ -50,7 +57,7 @@ class SweepChart(Chart):
         if up:
             y, y_title = (-0.5, len(up[0].values) - 0.5), _title(up[0])
         else:
-            powers = np.log10(grid.column("share"))
+            powers = np.log10([grid.column(key) for key in _LOADS if key in grid.columns])
             y = math.floor(min(powers.min() - 0.1, -1)), math.ceil(max(powers.max(), 0) + 0.1)
             y_title = "Load on the busiest resource"
         frame = self._framed((-0.5, len(across.values) - 0.5), y, 2, (_title(across), y_title))
@@ -60,13 +67,10 @@ class SweepChart(Chart):
             self._tick(1, _ticks(up[0], frame.height / 18, 130))
         else:
             every = math.ceil((y[1] - y[0]) / 12)
-            powers = [n for n in range(int(y[0]), int(y[1]) + 1) if n % every == 0]
+            ticks = [n for n in range(int(y[0]), int(y[1]) + 1) if n % every == 0]
             self._tick(
                 1,
-                {
-                    n: f"{plain(10.0**n)}×" if n > 0 else f"{plain(10.0 ** (n + 2))}%"
-                    for n in powers
-                },
+                {n: f"{plain(10.0**n)}×" if n > 0 else f"{plain(10.0 ** (n + 2))}%" for n in ticks},
             )
         for _, lines in self._axes:
             lines.visible = not up
@@ -101,11 +105,21 @@ class _SweepSketch(Sketch):
         self.cells: list[Cell] = []
         self._grid, self._fits, self._shares = grid, grid.column("fits"), grid.column("share")
         self._limits = grid.column("limit")
+        # At the slow end of each range, unless the sweep is on the bound alone.
+        self._slow = grid.column("expected_share") if "level" in grid.columns else None
+        self._levels = np.where(self._fits, 0, 2) if self._slow is None else grid.column("level")
         self._texts = [[a.text(n) for n in range(len(a.values))] for a in grid.axes]
         key = self._fill()
-        count = f"Fits on the bound at {self._fits.sum()} of {self._fits.size} points. {key}"
-        where = f"Ideal bound on {explain.platform(grid.result)}"
-        self._heading([(where, theme.text, "bold"), (count, theme.muted, "normal")])
+        fits, tight = (np.count_nonzero(self._levels == code) for code in (0, 1))
+        count, where = f"Fits at {fits} of {self._fits.size} points", explain.platform(grid.result)
+        if self._slow is None:
+            many = " (too many points for the expected range)"
+            title = f"Ideal bound on {where}{many * (grid.result.scenario.basis == 'expected')}"
+            count += ", with ideal code"
+        else:
+            title = f"Ideal bound on {where}, and the expected range"
+            count += f", and is tight at {tight}" * bool(tight)
+        self._heading([(title, theme.text, "bold"), (f"{count}. {key}", theme.muted, "normal")])
 
     def _fill(self) -> str:
         """Draw it, and say how to read it."""
@@ -117,8 +131,10 @@ class _SweepSketch(Sketch):
         limit = LIMITS[self._limits[index]]
         if limit == "capacity":
             return where, "does not fit in memory"
-        status = "fits" if self._fits[index] else "does not fit"
-        return where, f"{status}: {ratio(self._shares[index], 2, percent=True)} load, {limit}-bound"
+        loads = f"{ratio(self._shares[index], 2, percent=True)} ideal load"
+        if self._slow is not None:
+            loads += f", {ratio(self._slow[index], 2, percent=True)} at the slow end"
+        return where, f"{LEVELS[self._levels[index]]}: {loads}, {limit}-bound"
 
     def _now(self, x: float, y: float) -> None:
         color = self._theme.text
@@ -136,18 +152,24 @@ class _Curve(_SweepSketch):
         self.stems = [Line([left, right], [0, 0], theme.text, 2, "solid")]
         if self._grid.axes[0].numeric or self._grid.axes[0].knob.preset:
             self.stems.append(Line(list(range(len(ys))), ys, theme.roof, 2, "solid"))
+        if self._slow is not None:
+            times = self._grid.column("expected_low"), self._grid.column("expected_high")
+            ends = np.log10([self._slow * times[0] / times[1], self._slow]).T.tolist()
+            width = min(13, self._frame.width / len(ys) / 2)
+            self.stems += [
+                Line([n, n], pair, theme.roof + "59", width, "solid") for n, pair in enumerate(ends)
+            ]
         for n, y in enumerate(ys):
-            color, marker, angle = (
-                (theme.fits, "circle", 0.0) if self._fits[n] else (theme.fails, "plus", math.pi / 4)
-            )
+            level = LEVELS[self._levels[n]]
+            color, (marker, angle) = theme.of_level(level), _MARKERS[level]
             self._mark(Mark(n, y, marker, 8, color, color, *self._about(n), "", angle))
-        for text, color, side in (("does not fit", theme.fails, "n"), ("fits", theme.fits, "s")):
+        for text, color, side in (("too slow", theme.fails, "n"), ("in time", theme.fits, "s")):
             self._placer.place(
                 text, color, [((left, 0), f"{side}e"), ((right, 0), f"{side}w")], style="bold"
             )
         if (x := _place_of_now(self._grid.axes[0])) is not None:
             self._now(x, math.log10(result.share(result.busiest.time)))
-        return "Ring: now."
+        return "Bars: expected. " * (self._slow is not None) + "Ring: now."
 
 
 class _Map(_SweepSketch):
@@ -155,19 +177,23 @@ class _Map(_SweepSketch):
         theme, (columns, rows) = self._theme, self._fits.shape
         roomy = self._frame.width / columns >= 40 and self._frame.height / rows >= 16
         for x, y in np.ndindex(columns, rows):
-            share, fits = float(self._shares[x, y]), self._fits[x, y]
+            share, level = float(self._shares[x, y]), LEVELS[self._levels[x, y]]
             full = LIMITS[self._limits[x, y]] == "capacity"
             alpha = 0.1 + 0.4 * (1 if full else round(min(1, abs(math.log10(share)) / 2), 2))
-            self.cells.append(
-                Cell(x, y, theme.fits if fits else theme.fails, alpha, *self._about(x, y))
-            )
+            alpha = 0.3 if level == "tight" else alpha
+            self.cells.append(Cell(x, y, theme.of_level(level), alpha, *self._about(x, y)))
             if roomy:
                 self.labels.append(
                     Label(x, y, "full" if full else _load(share), theme.text, "normal")
                 )
         self.stems = [Line(xs, ys, theme.text, 2.5, "solid") for xs, ys in boundary(self._fits)]
-        for text, side in (("fits", self._fits), ("does not fit", ~self._fits)):
-            if side.any() and not roomy:
+        tight = self._levels == 1
+        if tight.any():
+            self.stems += [
+                Line(xs, ys, theme.text, 1.5, "dashed") for xs, ys in boundary(self._levels == 0)
+            ]
+        for code, text in enumerate(LEVELS):
+            if (side := self._levels == code).any() and not roomy:
                 places = np.argwhere(side)
                 middle = places[np.abs(places - np.median(places, axis=0)).sum(axis=1).argmin()]
                 self._placer.place(text, theme.text, [(tuple(middle.tolist()), "")], style="bold")
@@ -176,7 +202,8 @@ class _Map(_SweepSketch):
             self._now(x_now, y_now)
             around_a_figure = roomy and x_now % 1 == y_now % 1 == 0
             self.rings[0] = self.rings[0]._replace(size=36 if around_a_figure else 9)
-        return "Line: 100% load. Ring: now."
+        dashed = " Dashed: 100% at the slow end." * bool(tight.any())
+        return f"Line: 100% ideal load.{dashed} Ring: now."
 
 
 def _load(share: float) -> str:

@@ -16,6 +16,9 @@ from rooflinelib.hardware.platform import ENGINE_FIELDS
 from rooflinelib.sweeps.knobs import Knob
 
 LIMITS = ("memory", "compute", "transfer", "capacity")
+LEVELS = ("fits", "tight", "cannot fit")
+# The columns that hold an index into their words.
+CODED = {"limit": LIMITS, "level": LEVELS}
 Columns = dict[str, Any]
 # Each knob with its settings, as arrays that broadcast together.
 Arrays = Sequence[tuple[Knob, Columns]]
@@ -33,6 +36,16 @@ def columns_of(result: Budget) -> Columns:
         "share": result.share(result.busiest.time),
         "limit": np.int8(LIMITS.index(result.limit)),
         "fits": result.fits,
+    }
+
+
+def forecast_of(result: Budget) -> Columns:
+    times = {
+        key: getattr(result, key) for key in ("expected_time", "expected_low", "expected_high")
+    }
+    return times | {
+        "expected_share": result.share(result.at("high").busiest.time),
+        "level": np.int8(LEVELS.index(result.level)),
     }
 
 

@@ -12,11 +12,12 @@ from rooflinelib.analysis.budget import Budget
 from rooflinelib.errors import InputError, tidy
 from rooflinelib.parameters import Value
 from rooflinelib.sweeps.arrays import (
-    LIMITS,
+    CODED,
     Arrays,
     Columns,
     can_spread,
     columns_of,
+    forecast_of,
     roof_of,
     spread,
 )
@@ -67,7 +68,9 @@ class Grid:
         """The heading, then each point in plain values."""
         names = [name for name in self.columns if name not in (a.knob.name for a in self.axes)]
         figures = [self.column(name).ravel().tolist() for name in names]
-        figures[names.index("limit")] = [LIMITS[code] for code in figures[names.index("limit")]]
+        for place, name in enumerate(names):
+            if name in CODED:
+                figures[place] = [CODED[name][code] for code in figures[place]]
         points = product(*([axis.text(n) for n in range(len(axis.values))] for axis in self.axes))
         heading: list[object] = [*(axis.knob.name for axis in self.axes), *names]
         return [heading, *([*point, *rest] for point, *rest in zip(points, *figures, strict=True))]
@@ -92,7 +95,8 @@ class Grid:
             if name not in table:  # Two columns may be one array, and must not change together.
                 table[name] = self._flat(np.copy(column) if id(column) in seen else column)
                 seen.add(id(column))
-        table["limit"] = pd.Categorical.from_codes(table["limit"], pd.Index(LIMITS))
+        for name in CODED.keys() & self.columns.keys() - {axis.knob.name for axis in self.axes}:
+            table[name] = pd.Categorical.from_codes(table[name], pd.Index(CODED[name]))
         return pd.DataFrame(table, copy=False)
 
     def _flat(self, array: Any) -> Any:
@@ -100,7 +104,13 @@ class Grid:
         return array.ravel() if whole else np.broadcast_to(array, self.shape).flatten()
 
 
-def sweep(result: Budget, over: Mapping[str, Any]) -> Grid:
+def weight_of(result: Budget) -> int:
+    """The cost of one evaluation, in stages."""
+    return sum(1 + len(step.layers) // 50 for step in result.steps)
+
+
+def sweep(result: Budget, over: Mapping[str, Any], expected: bool = False) -> Grid:
+    """The `expected` times take no arrays, so with them it goes point by point."""
     if len(over) not in (1, 2):
         fix = 'Give one or two, like kernel=range(3, 32, 2), resolution=["1080p", "4K"]'
         raise InputError("parameters", f"there are {len(over)} to sweep", fix)
@@ -112,9 +122,11 @@ def sweep(result: Budget, over: Mapping[str, Any]) -> Grid:
     knobs = knobs_of(result) | ({"device": device_knob()} if "device" in over else {})
     axes = [_axis(knob_named(knobs, name), values) for name, values in lists.items()]
     _check_distinct(axes)
-    able = [place for place, axis in enumerate(axes) if can_spread(result, axis.knob)]
+    able = [
+        place for place, axis in enumerate(axes) if can_spread(result, axis.knob) and not expected
+    ]
     choices = [chosen for count in range(len(able) + 1) for chosen in combinations(able, count)]
-    weight = sum(1 + len(step.layers) // 50 for step in result.steps)
+    weight = weight_of(result)
 
     def evaluations(chosen: tuple[int, ...]) -> int:
         return points // math.prod(len(axes[n].values) for n in chosen) << len(chosen)
@@ -126,7 +138,7 @@ def sweep(result: Budget, over: Mapping[str, Any]) -> Grid:
                 f"this work is evaluated point by point, and {points} are over the limit of {most}"
             )
             raise InputError(list(over)[-1], fault, "Take larger steps")
-        if columns := _filled(result, axes, chosen):
+        if columns := _filled(result, axes, chosen, expected):
             break
     return Grid(result, axes, columns or {})
 
@@ -186,7 +198,9 @@ def _along(array: Any, place: int, dimensions: int) -> Any:
     return array.reshape([-1 if n == place else 1 for n in range(dimensions)])
 
 
-def _filled(result: Budget, axes: Sequence[Axis], chosen: tuple[int, ...]) -> Columns | None:
+def _filled(
+    result: Budget, axes: Sequence[Axis], chosen: tuple[int, ...], expected: bool
+) -> Columns | None:
     """With arrays along the `chosen` axes and a loop over the others, if the formulas allow."""
     shape = [len(axis.values) for axis in axes]
     arrays = [(axes[n].knob, _arrays(axes[n], n, len(axes))) for n in chosen]
@@ -198,6 +212,7 @@ def _filled(result: Budget, axes: Sequence[Axis], chosen: tuple[int, ...]) -> Co
         if found is None:
             return None
         part, roof = found
+        part |= forecast_of(first) if expected else {}
         part_shape = [size if n in chosen else 1 for n, size in enumerate(shape)]
         for corner in product(*(ends.get(n, [i]) for n, i in enumerate(index))) if chosen else ():
             inner = tuple(i if n in chosen else 0 for n, i in enumerate(corner))
@@ -209,7 +224,8 @@ def _filled(result: Budget, axes: Sequence[Axis], chosen: tuple[int, ...]) -> Co
         where = tuple(slice(None) if n in chosen else slice(i, i + 1) for n, i in enumerate(index))
         for name, value in part.items():
             if name not in table:
-                table[name] = np.empty(shape, {"limit": np.int8, "fits": bool}.get(name, float))
+                kind = np.int8 if name in CODED else bool if name == "fits" else float
+                table[name] = np.empty(shape, kind)
             table[name][where] = value
     return table
 
@@ -245,9 +261,7 @@ def _spread_or_none(first: Budget, arrays: Arrays) -> tuple[Columns, Columns] | 
     try:
         with np.errstate(all="ignore"):
             return spread(first, arrays)
-    except (
-        Exception
-    ):  # A formula that takes no arrays may raise anything; one by one, it is judged.
+    except Exception:  # A formula that takes no arrays may raise anything.
         return None
 
 

@@ -1,5 +1,6 @@
 """The Sweep tab: a curve or a map, and the edges of what fits."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,7 +16,7 @@ from rooflinelib.parameters import Parameter
 from rooflinelib.plots.sweep import SweepChart
 from rooflinelib.scenario import Scenario, altered
 from rooflinelib.sweeps import inverse, ranges
-from rooflinelib.sweeps.grid import Grid, sweep
+from rooflinelib.sweeps.grid import Grid, sweep, weight_of
 from rooflinelib.sweeps.knobs import Knob, knobs_of
 from rooflinelib.units import plain, prefixed
 from rooflinelib.widgets import markup
@@ -38,6 +39,8 @@ from rooflinelib.widgets.panel import Panel, linked
 from rooflinelib.widgets.work_source import ScenarioOf, WorkSource
 
 _MOST_VALUES = 100
+# Points times stages. Beyond it, the expected times would keep a visitor waiting.
+_MOST_FORECASTS = 3000
 _POINTS = Parameter(
     "points", 20, valid=(2, _MOST_VALUES), slider=(2, 50), help="The most values in a range."
 )
@@ -175,8 +178,9 @@ class SweepPanel(Panel):
         )
         points = self._points.read()
         over = {knob.name: axis.read(knob, points) for axis, knob in chosen if knob}
+        few = math.prod(map(len, over.values())) * weight_of(result) <= _MOST_FORECASTS
         try:
-            self._grid = sweep(result, over)
+            self._grid = sweep(result, over, few and result.scenario.basis == "expected")
         except InputError as error:
             fault = f"{error.place}: {error.fault}"
             raise InputError(self._axes[len(over) - 1].values.name, fault, error.fix) from None

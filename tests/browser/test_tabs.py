@@ -27,7 +27,7 @@ def test_a_pipeline_is_edited_advised_and_saved(page):
         shown(page, part).to_be_in_viewport(ratio=1)
 
     page.get_by_role("button", name="Apply: Fuse").first.click()
-    wait_for_paint(page, "Fits: a pipeline of 6 stages")
+    wait_for_paint(page, "Tight: a pipeline of 6 stages")
     press(page, "Undo")
     shown(page, "rl-verdict").to_contain_text("Cannot fit")
 
@@ -101,10 +101,10 @@ def test_a_tapped_candidate_opens_in_the_budget(page):
     shown(page, "rl-verdict").to_contain_text("Cheapest that fits: Raspberry Pi 4")
     assert downloaded_rows(page)[0]["price"] == "35.0"
 
-    # Between 0.01 and 100 ms, and 10 and 10000 USD, the Thor is at 0.069 ms and 3499 USD.
+    # Between 0.1 and 100 ms, and 10 and 10000 USD, the Thor's slow end is at 0.174 ms and 3499 USD.
     chart = page.get_by_role("img", name="Pareto chart")
     size = chart.bounding_box()
-    across, up = np.log10(0.0691 / 0.01) / 4, np.log10(3499 / 10) / 3
+    across, up = np.log10(0.174 / 0.1) / 3, np.log10(3499 / 10) / 3
     point = {"x": 68 + across * (size["width"] - 86), "y": 47 + (1 - up) * (size["height"] - 95)}
     chart.hover(position=point)
     expect(page.locator(".bk-tooltip-content")).to_contain_text("Jetson AGX Thor")
@@ -119,14 +119,16 @@ def test_a_tapped_candidate_opens_in_the_budget(page):
 
 def test_a_sweep_is_drawn_and_downloaded(page):
     open_tab(page, "Sweep")
-    wait_for_paint(page, "Fits at 108 of 112 points")
+    wait_for_paint(page, "of 112 points, and is tight at")
     pick(page, "up", "Nothing: draw a curve")
-    type_into(page, "across_values", "97, 99")
-    wait_for_paint(page, "Fits at 1 of 2 points")
-    shown(page, "rl-outputs").to_contain_text("97 × 97")
-    assert [(row["kernel"], row["fits"]) for row in downloaded_rows(page)] == [
-        ("97", "True"),
-        ("99", "False"),
+    # 2 x 97 x 97 FLOP for each of 1920 x 1080 pixels, 36 times a second, are 1405 of 1410 GFLOP/s.
+    type_into(page, "across_values", "3, 97, 99")
+    wait_for_paint(page, "Fits at 1 of 3 points, and is tight at 1")
+    shown(page, "rl-outputs").to_contain_text("97 × 97 at best")
+    assert [(row["kernel"], row["fits"], row["level"]) for row in downloaded_rows(page)] == [
+        ("3", "True", "fits"),
+        ("97", "True", "tight"),
+        ("99", "False", "cannot fit"),
     ]
 
 

@@ -46,6 +46,17 @@ def test_a_map_by_hand():
     assert list(frame.resolution) == ["VGA", "4K"] * 2
 
 
+def test_the_expected_range_and_the_level():
+    # Of 10 ms of arithmetic, half the peak makes 20 ms. The range is under 3 times either way.
+    result = typed("custom", ops=1e9, bytes=0, tolerance=0, compute_efficiency=50)
+    frame = rl.sweep(result, fps=[10, 60, 101], expected=True)
+    assert list(frame.level) == ["fits", "tight", "cannot fit"]
+    assert list(frame.expected_time) == approx([0.02] * 3, rel=0.01)
+    assert list(frame.expected_share) == approx(list(frame.expected_high * frame.fps))
+    with pytest.raises(rl.InputError, match="point by point"):
+        rl.sweep(result, fps=range(1, 300_000), expected=True)
+
+
 def test_a_share_of_exactly_one_does_not_fit():
     result = typed("custom", ops=1e9, bytes=0, tolerance=0)
     assert list(rl.sweep(result, fps=np.array([99.0, 100, 101])).fits) == [True, False, False]
