@@ -24,15 +24,17 @@ METRICS = [
 HEADER = (
     "ID,Process ID,Process Name,Host Name,Kernel Name,Context,Stream,Block Size,Grid Size,Device,CC"
 )
-# With its launches in 10 MB.
+# With its launches in 10 MB. Nsight Compute adds some 300 attributes to the metrics of a wide file.
 LAYOUTS = [
     ("Long", False, 0, 3500),
     ("Wide, of 2000 metrics", True, 1987, 415),
+    ("Wide, of 320 metrics", True, 307, 2500),
     ("Wide, of 13 metrics", True, 0, 35_000),
 ]
 MEASURE = """
-import csv, resource, sys, time, rooflinelib as rl, rooflinelib.readers.detect
-peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+import csv, re, sys, time, rooflinelib as rl, rooflinelib.readers.detect
+# Not getrusage, whose peak starts at the parent's size.
+peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
 idle, start = peak(), time.perf_counter()
 rl.read(sys.argv[1], "nvidia-h100").to_dict()
 ours, grown, start = time.perf_counter() - start, peak() - idle, time.perf_counter()

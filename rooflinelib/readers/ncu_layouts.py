@@ -73,9 +73,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
     text = line.rstrip("\r\n")
     if delimiter == "," and text.startswith('"') and (whole := text.rstrip(",")).endswith('"'):
         cells = whole[1:-1].split('","')
-        if whole.count('"') == 2 * len(
-            cells
-        ):  # As it was written: twice as fast as the csv module.
+        # As it was written: twice as fast as the csv module.
+        if whole.count('"') == 2 * len(cells):
             return cells
     try:
         return next(csv.reader([text], delimiter=delimiter), [])
@@ -119,17 +118,16 @@ def from_text(lines: Iterable[str], place: str) -> Iterator[Record]:
             if record.line:
                 yield record
             record, starts, open_at = Record(found[1], number, {}), [], 0
-        elif re.fullmatch(r" +-{3,}( -+){2}\s*", line):
+        elif "--- -" in line and re.fullmatch(r" +-{3,}( -+){2}\s*", line):
             starts = [run.start() for run in re.finditer("-+", line)]
             open_at = number if titled or not open_at else 0
             titled = False
         elif open_at and record.line:
-            name, unit, value = (
-                line[a:b].strip() for a, b in zip(starts, [*starts[1:], None], strict=True)
-            )
+            first, second, third = starts
+            name, unit = line[first:second].strip(), line[second:third].strip()
             titled = name == "Metric Name"
             if key := key_of(name, unit):
-                record.metrics.setdefault(key, (value, unit))
+                record.metrics.setdefault(key, (line[third:].strip(), unit))
     if open_at or (record.line and not starts):
         raise cut_short(place, number)
     if record.line:
