@@ -57,7 +57,7 @@ class Step(NamedTuple):
 
     @property
     def takes_frame(self) -> bool:
-        return _takes_frame(self.stage.definition, self.cost)
+        return "width" in self.stage.definition.traits.inherits or "width" in self.cost.expects
 
     @property
     def intensity(self) -> float:
@@ -83,7 +83,7 @@ def steps_of(scenario: Scenario, machine: Machine) -> list[Step]:
         batch = scenario.streams if stage.batched else 1
         try:
             sources = (index - 1, frame) if chained else (None, None)
-            step = _step(machine, stage, stage.definition, offered, batch, sources)
+            step = _chained(machine, stage, stage.definition, offered, batch, sources)
             if stage.fused and (error := why_not_fuse(steps[starts[-1] :] if starts else [], step)):
                 raise error
         except InputError as error:
@@ -113,13 +113,13 @@ def kernel_on(
         limiter = machine.limit_for(str(stage.engine), stage, cost, _job(stage, values))
         if not limiter or (len(stages) > 1 and not isinstance(limiter, Roof)):
             return None
-        steps.append(_step(machine, stage, stage.definition, given, batch, (None, None)))
+        steps.append(_step(machine, stage, stage.definition, given, batch))
     return _fused(steps, [*[False] * (len(steps) - 1), True]) if len(steps) > 1 else steps
 
 
 def refusal_of(machine: Machine, stage: Stage, offered: Values) -> InputError | None:
     try:
-        _step(machine, stage, stage.definition, NOTHING if stage.own_input else offered, 1, (0, 0))
+        _step(machine, stage, stage.definition, NOTHING if stage.own_input else offered, 1)
     except InputError as error:
         return error
     return None
@@ -241,7 +241,7 @@ def _work(
 
 
 @lru_cache(maxsize=2048)
-def _step(
+def _chained(
     machine: Machine,
     stage: Stage,
     workload: Workload,
@@ -250,6 +250,12 @@ def _step(
     sources: tuple[int | None, int | None],
 ) -> Step:
     """`sources` are the previous step and the one with the latest frame."""
+    step = _step(machine, stage, workload, offered, batch)
+    return step._replace(source=sources[step.takes_frame])
+
+
+@lru_cache(maxsize=2048)
+def _step(machine: Machine, stage: Stage, workload: Workload, offered: Values, batch: int) -> Step:
     values, cost, offers = _work(stage, workload, offered, batch)
     engine, job = machine.engine_for(stage), _job(stage, values)
     bandwidth = machine.device.bandwidth_of(engine)
@@ -305,12 +311,8 @@ def _step(
         compute_time=compute / batch,
         time=time / batch,
         limit=limit,
-        source=sources[_takes_frame(workload, cost)],
+        source=None,
     )
-
-
-def _takes_frame(workload: Workload, cost: Cost) -> bool:
-    return "width" in workload.traits.inherits or "width" in cost.expects
 
 
 def _layer(cost: LayerCost, roof: Roof) -> LayerStep:
