@@ -79,6 +79,8 @@ def diagnosis(part: Measurement, found: Attained, device: Device) -> str:
 def _below(part: Measurement, found: Attained, device: Device) -> str:
     engine, precision = device.engines[found.roof.engine], found.roof.precision
     rate, flops = part.throughput or 0, part.flops or 0
+    far = (found.share or 0) < FAR
+    lead = "Neither roof limits it." if far else "That leaves some room."
     if part.instructions and flops < 0.05 * part.instructions:
         return (
             "Few of its instructions are floating point, so the roofline says little about it. "
@@ -88,9 +90,8 @@ def _below(part: Measurement, found: Attained, device: Device) -> str:
         ceiling = engine.ceiling.get("scalar", {}).get(precision)
         at = ceiling and f", at {ratio(rate / ceiling.value, 2, percent=True)} of that ceiling"
         return (
-            f"Neither roof limits it. It is largely scalar{at or ''}, and vectors may help. They "
-            "need -O3 -march=native, loops over adjacent elements without calls, and for a sum, "
-            "-ffast-math."
+            f"{lead} It is largely scalar{at or ''}, and vectors may help. They need -O3 "
+            "-march=native, loops over adjacent elements without calls, and for a sum, -ffast-math."
         )
     first, moved = engine.cache_bandwidth.get("L1"), part.bytes_by_level.get("L1", 0)
     if first and (traffic := moved / (part.seconds or 1)) > first.value / 3:
@@ -102,8 +103,8 @@ def _below(part: Measurement, found: Attained, device: Device) -> str:
     if part.fma_share is not None and part.fma_share < 0.5 and ceiling and rate > ceiling.value / 3:
         return "It makes little use of fused multiply-add. Try -march=native."
     if part.origin == "formula":
-        return "Neither roof limits it. Counting it would show what else it does."
+        return f"{lead} Counting it would show what else it does."
     return (
-        "Neither roof limits it. The usual causes are the outer caches, divisions and roots, "
+        f"{lead} The usual causes are the outer caches, divisions and roots, "
         "chains of dependent operations, and loops too short to fill the pipeline."
     )

@@ -58,6 +58,7 @@ def run(gflop, gb=0.1, l1=1, **more):
         (run(1, gb=4.5), 0.45, "Memory bandwidth limits it"),
         (run(5, system_share=0.7), 0.05, "70% of its time is the operating system's"),
         (run(5), 0.05, "Neither roof"),
+        (run(50), 0.5, "50% of the fp32 roof. That leaves some room"),
         (run(5, busy_cores=0.1), 0.05, "waits for 90%"),
         (run(5, undecoded_share=0.3), 0.05, "at least 5 GFLOP"),
     ],
