@@ -27,11 +27,12 @@ body {{ max-width: {_WIDTH}px; margin: 24px auto; padding: 0 12px; background: #
 body {{ color: #1c2430; font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }}
 h1 {{ margin-bottom: 0; font-size: 24px; }}
 h2 {{ margin: 22px 0 6px; font-size: 17px; break-after: avoid; }}
-table {{ width: 100%; margin: 8px 0; border-collapse: collapse; font-size: 12px; }}
+table {{ width: 100%; margin: 12px 0; border-collapse: collapse; font-size: 12px; }}
 table {{ overflow-wrap: break-word; }}
 td, th {{ padding: 3px 8px 3px 0; border-bottom: 1px solid #dfe3ea; vertical-align: top; }}
 td:nth-child(n + 3):not(:last-child) {{ white-space: nowrap; }}
-table, figure {{ margin: 0; break-inside: avoid; }}
+figure {{ margin: 0; }}
+table, figure {{ break-inside: avoid; }}
 pre {{ columns: 3; font-size: 10px; white-space: pre-wrap; }}
 .verdict {{ padding: 8px 12px; border: 2px solid; border-radius: 4px; font-size: 16px; }}
 @media screen {{ section {{ overflow-x: auto; }} }}
@@ -110,7 +111,7 @@ def _alternatives(result: Budget) -> tuple[str, list[Any]]:
     rows = [(*row[:5], row[-1]) for row in found]  # A printed page has no room for all.
     notes = "\n".join(
         [
-            table.legend(result.scenario.basis),
+            table.legend(result.scenario),
             ranked.notes[0],
             ranked.notes[-1].replace(" that you can change", ""),
         ]

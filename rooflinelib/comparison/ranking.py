@@ -90,7 +90,7 @@ class Comparison(printout.Printable):
         return [
             self.verdict,
             table.text_rows(rows, self.terms),
-            "\n".join([table.legend(self.scenario.basis), *self.notes]),
+            "\n".join([table.legend(self.scenario), *self.notes]),
         ]
 
 

@@ -8,17 +8,16 @@ from rooflinelib.analysis.printout import Table
 from rooflinelib.comparison.candidate import Candidate
 from rooflinelib.comparison.costs import COSTS
 from rooflinelib.comparison.terms import Terms
+from rooflinelib.scenario import Scenario
 from rooflinelib.units import plain, ratio
 
 
-def legend(basis: str) -> str:
-    times = (
-        "Time and load are at the slow end" if basis == "expected" else "Time and load are ideal"
-    )
+def legend(scenario: Scenario) -> str:
+    times = "at the slow end" if scenario.basis == "expected" else "ideal"
     return (
-        f"{times}.  ★ unbeaten on time, energy and price together;  "
-        "? an unverified or assumed rate;  ~ an assumed idle power;  #2: stage 2"
-    )
+        f"Time and load are {times}.  ★ unbeaten on time, energy and price together;  "
+        "? an unverified or assumed rate;  ~ an assumed idle power"
+    ) + ";  #2: stage 2" * (len(scenario.stages) > 1)
 
 
 class Column(NamedTuple):

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 from rooflinelib.comparison import table
 from rooflinelib.comparison.candidate import Candidate
 from rooflinelib.comparison.ranking import Comparison
+from rooflinelib.links import State
 from rooflinelib.plots.roofline import MOST_PINS
 from rooflinelib.widgets.clickable import Clickable, button
 
@@ -24,6 +25,22 @@ class CandidateTable:
         self._column, self._reversed = "", False
         # A click names a number that stays with its row, as the order may have changed since.
         self._numbers: dict[Hashable, int] = {}
+
+    def state(self) -> State:
+        return {
+            "selected": self.selected_key,
+            "overlaid": self._overlaid,
+            "sorted": [self._column, self._reversed],
+        }
+
+    def restore(self, state: State) -> None:
+        self.selected_key = tuple(key) if (key := state.get("selected")) else None
+        self._overlaid = None
+        if (keys := state.get("overlaid")) is not None:
+            distinct: list[Hashable] = [*dict.fromkeys(map(tuple, keys))]
+            self._overlaid = distinct[:MOST_PINS]
+        column, backwards = state.get("sorted", ("", False))
+        self._column, self._reversed = str(column), bool(backwards)
 
     def selected(self, result: Comparison) -> Candidate:
         chosen = (one for one in result.candidates if one.key == self.selected_key)

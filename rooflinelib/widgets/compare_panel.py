@@ -112,17 +112,14 @@ class ComparePanel(Panel):
 
     def state(self) -> State:
         shown = saved([self._every, *self._axes * (not self._axes_follow_goal)])
-        return super().state() | {
-            "terms": self._terms.state(),
-            "controls": shown,
-            "selected": self._table.selected_key,
-        }
+        own = {"terms": self._terms.state(), "controls": shown}
+        return super().state() | own | self._table.state()
 
     def restore(self, state: State) -> None:
         self.source.load(linked(state["scenario"]))
         self._terms.restore(state["terms"])
         restore([self._every, *self._axes], state["controls"])
-        self._table.selected_key = tuple(key) if (key := state.get("selected")) else None
+        self._table.restore(state)
         self._axes_follow_goal = self._axes[0].name not in state["controls"]
         self.update()
 
@@ -139,7 +136,7 @@ class ComparePanel(Panel):
         self.result = result = compare(
             scenario, *self._terms.read(), partial(device_among, self._devices)
         )
-        self._legend.value = f"<small>{table.legend(scenario.basis)}</small>"
+        self._legend.value = f"<small>{table.legend(scenario)}</small>"
         if self._axes_follow_goal:
             self._axes[1].set("price" if result.terms.goal == "cheapest" else "energy")
         self._show(dragging)

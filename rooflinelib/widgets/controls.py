@@ -110,6 +110,12 @@ class Choice(Control):
         if any(saved == key for _, key in self._input.options):
             self.set(saved)
 
+    def offer(self, labels: Mapping[str, str], *wanted: str | None) -> str:
+        """Choose the first of the `wanted` that is on offer. A menu of one choice is hidden."""
+        self.set(next(key for key in (*wanted, *labels) if key in labels), labels)
+        self.show(len(labels) > 1)
+        return str(self.value)
+
     def lock(self, locked: bool) -> None:
         self._input.disabled = locked
 

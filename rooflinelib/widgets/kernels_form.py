@@ -107,10 +107,7 @@ class KernelsForm:
         others: Mapping[str, Reading],
     ) -> Reading:
         def chosen(name: str, labels: Mapping[str, str], usual: str | None = None) -> str:
-            menu = self._menus[name]
-            menu.set(next(key for key in (kept.get(name), usual, *labels) if key in labels), labels)
-            menu.show(len(labels) > 1)
-            return str(menu.value)
+            return self._menus[name].offer(labels, kept.get(name), usual)
 
         for key in _FIGURES:
             reading = reading.given(key, self._texts.get((self._file, key), {}))

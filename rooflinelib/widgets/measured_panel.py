@@ -146,10 +146,7 @@ class MeasuredPanel(Panel):
 
     def _option(self, name: str, labels: dict[str, str], usual: str | None = None) -> str:
         """Offer these, and keep the choice if it is among them."""
-        choice = self._options[name]
-        choice.set(next(key for key in (choice.value, usual, *labels) if key in labels), labels)
-        choice.show(len(labels) > 1)
-        return str(choice.value)
+        return self._options[name].offer(labels, self._options[name].value, usual)
 
     def _recompute(self, dragging: bool) -> None:
         result = self._saved[self._menu.value]

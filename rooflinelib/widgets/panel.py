@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from rooflinelib.errors import InputError, listed
 from rooflinelib.links import State
 from rooflinelib.parameters import Parameter
-from rooflinelib.scenario import MOST_TOLERANCE, Scenario
+from rooflinelib.scenario import FPS, MOST_TOLERANCE, SCENARIO_OPTIONS, Scenario
 from rooflinelib.scenario_file import document_of, scenario_from
 from rooflinelib.widgets.controls import Control, Number, OnChange, box, toggle_class
 from rooflinelib.widgets.exports import Export, exports_of
@@ -32,6 +32,11 @@ class Tolerance(Number):
 
     def set(self, value: Any) -> None:
         super().set(100 * value)
+
+
+def rate_controls(on_change: OnChange) -> list[Control]:
+    numbers = (Number(option, on_change) for option in (SCENARIO_OPTIONS["streams"], FPS))
+    return [*numbers, Tolerance(on_change)]
 
 
 def linked(document: Any) -> Scenario:

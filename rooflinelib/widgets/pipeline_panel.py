@@ -9,19 +9,19 @@ from rooflinelib.analysis.budget import Budget, evaluate
 from rooflinelib.analysis.machine import machine_for
 from rooflinelib.errors import InputError, StageError
 from rooflinelib.links import State
-from rooflinelib.scenario import FPS, MOST_STAGES, SCENARIO_OPTIONS, Scenario, Stage
+from rooflinelib.scenario import MOST_STAGES, Scenario, Stage
 from rooflinelib.scenario_file import parse_scenario, scenario_bytes, shipped_scenarios
 from rooflinelib.widgets import markup
 from rooflinelib.widgets.advice_view import AdviceView
 from rooflinelib.widgets.code_form import CodeForm
-from rooflinelib.widgets.controls import Choice, Control, Number, box, read_all, toggle_class
+from rooflinelib.widgets.controls import Choice, Control, box, read_all, toggle_class
 from rooflinelib.widgets.details import Detail
 from rooflinelib.widgets.device_form import DeviceForm
 from rooflinelib.widgets.file_buttons import FileButtons
 from rooflinelib.widgets.host_form import HostForm
 from rooflinelib.widgets.layer_table import LayerTable
 from rooflinelib.widgets.live_plot import LivePlot
-from rooflinelib.widgets.panel import Panel, Tolerance, linked
+from rooflinelib.widgets.panel import Panel, linked, rate_controls
 from rooflinelib.widgets.stage_editor import StageEditor
 from rooflinelib.widgets.stage_list import StageList
 from rooflinelib.workloads import WORKLOADS
@@ -37,8 +37,7 @@ class PipelinePanel(Panel):
         self._example = Choice("example", "Example", self._example_picked)
         self._hardware = DeviceForm(self.update, choices=())
         self._host = HostForm(self.update, self._hardware.devices)
-        streams = Number(SCENARIO_OPTIONS["streams"], self.update)
-        self._rates: list[Control] = [streams, Number(FPS, self.update), Tolerance(self.update)]
+        self._rates = rate_controls(self.update)
         self._code = CodeForm(self.update)
         self._list, self._editor = StageList(self._list_clicked), StageEditor(self.update)
         self._adder = Choice("add", "Add a stage", self._add)

@@ -8,19 +8,18 @@ import ipywidgets as widgets
 from rooflinelib.analysis import editing
 from rooflinelib.analysis.budget import Budget
 from rooflinelib.hardware.device import PRECISIONS
-from rooflinelib.scenario import FPS, SCENARIO_OPTIONS, Scenario, Stage, altered
+from rooflinelib.scenario import Scenario, Stage, altered
 from rooflinelib.scenario_file import shipped_scenarios
 from rooflinelib.widgets.code_form import CodeForm
 from rooflinelib.widgets.controls import (
     Choice,
     Control,
-    Number,
     OnChange,
     box,
     read_all,
     toggle_class,
 )
-from rooflinelib.widgets.panel import Tolerance
+from rooflinelib.widgets.panel import rate_controls
 from rooflinelib.widgets.work_form import WorkForm
 from rooflinelib.workloads import WORKLOADS
 
@@ -47,8 +46,7 @@ class WorkSource:
         self.menu = Choice("source", "Work from", self._picked)
         self.work = WorkForm(on_change)
         self.precision = Choice("precision", "Precision", on_change)
-        streams = Number(SCENARIO_OPTIONS["streams"], on_change)
-        self._rates: list[Control] = [streams, Number(FPS, on_change), Tolerance(on_change)]
+        self._rates = rate_controls(on_change)
         self._about, self._code = widgets.HTML(), CodeForm(on_change)
         rates = box("rl-group", *(control.widget for control in (self.precision, *self._rates)))
         self.widget = box(

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -65,6 +66,23 @@ def test_every_tab_comes_back():
         user.go(tab)
         assert again.panel.result.verdict == user.panel.result.verdict
     assert again.text("across_values") == "1, 2, 9"
+
+
+def test_a_comparison_keeps_its_sorting_and_its_rooflines():
+    def table(user):
+        found = (w for w in within(user.panel) if "rl-candidates" in w._dom_classes)
+        return next(found)
+
+    def rows(user):
+        return re.sub(r' data-action="[^"]*"', "", table(user).value)
+
+    user = User(tab="Compare")
+    for button in (r">Power<", r' aria-label="Show the roofline of NVIDIA T4"'):
+        before = rows(user)
+        action = re.search(rf'data-action="([^"]*)"{button}', table(user).value)[1]
+        table(user)._answer(None, {"action": action}, [])
+        assert rows(user) != before
+    assert rows(reopened(user)) == rows(user)
 
 
 def test_a_refused_value_stays_behind_and_a_follower_still_follows():
