@@ -3,6 +3,8 @@
 import statistics
 import sys
 import time
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import Browser, expect
 
@@ -67,6 +69,23 @@ def classroom(browser: Browser, server: Server) -> None:
     )
 
 
+def without_browsers(server: Server) -> None:
+    """The server's share of the wait, as a real class brings its own laptops."""
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def visit(number: int) -> float:
+        time.sleep(number * MINUTE / VISITORS)
+        start = time.monotonic()
+        with direct.open(server.url, timeout=300) as response:
+            assert b"application/vnd.jupyter.widget-view+json" in response.read()
+        return time.monotonic() - start
+
+    with ThreadPoolExecutor(VISITORS) as pool:
+        waits = list(pool.map(visit, range(VISITORS)))
+    median = statistics.median(waits)
+    print(f"Without browsers, the page is sent: median {median:.1f} s, slowest {max(waits):.1f} s")
+
+
 def in_a_row(browser: Browser, server: Server) -> None:
     page, waits = new_page(browser), []
     for _ in range(LOADS):
@@ -80,8 +99,10 @@ def in_a_row(browser: Browser, server: Server) -> None:
 
 def main() -> None:
     sys.stdout.reconfigure(line_buffering=True)
-    options = ("--max-kernels", str(VISITORS))
-    with chromium() as browser, serving("rooflinelib", "dashboard", *options) as server:
+    command = ("rooflinelib", "dashboard", "--max-kernels", str(VISITORS))
+    with serving(*command) as server:
+        without_browsers(server)
+    with chromium() as browser, serving(*command) as server:
         classroom(browser, server)
         in_a_row(browser, server)
 
