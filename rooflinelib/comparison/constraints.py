@@ -18,6 +18,7 @@ class Miss(NamedTuple):
     factor: float
     place: str
     text: str
+    proven: bool = True  # whether a known figure is over a limit
 
 
 def miss_of(price: Price, watts: float | None, key: str, terms: Terms) -> Miss | None:
@@ -34,7 +35,10 @@ def miss_of(price: Price, watts: float | None, key: str, terms: Terms) -> Miss |
         elif watts > terms.max_power:
             text = f"has a power budget of {plain(watts)} W"
             misses.append(Miss(watts / terms.max_power, "max_power", text))
-    return max(misses)._replace(text=listed([miss.text for miss in misses])) if misses else None
+    if not misses:
+        return None
+    text = listed([miss.text for miss in misses])
+    return max(misses)._replace(text=text, proven=min(misses).factor < math.inf)
 
 
 def check_constraints(devices: Mapping[str, Device], terms: Terms) -> dict[str, Device]:

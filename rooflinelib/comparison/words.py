@@ -1,6 +1,5 @@
 """A comparison in words: who wins and why, and what that rests on."""
 
-import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -187,11 +186,7 @@ def _unknowns(result: "Comparison") -> list[str]:
     ranked = {one.device for one in result.contenders}
     found = [one for one in result.best_by_device if not one.tier and result.winner]
     shown = {one.device for one in result.candidates}
-    found += [
-        o
-        for o, m in result.excluded
-        if not o.tier and m.factor == math.inf and o.device not in shown
-    ]
+    found += [o for o, m in result.excluded if not (o.tier or m.proven or o.device in shown)]
     found.sort(key=COSTS["price"].order)
     return list({one.device: one.name for one in found if one.device not in ranked}.values())
 

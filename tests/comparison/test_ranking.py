@@ -198,3 +198,12 @@ def test_a_device_that_cannot_run_the_work_is_named():
     reasons = {row["device"]: row["reason"] for row in document["skipped"]}
     assert reasons["nvidia-h100"] == "NVIDIA H100 SXM has no known decoder"
     assert all(row["placement"][0] == "decoder" for row in document["candidates"])
+
+
+def test_a_device_over_one_limit_is_out_though_its_other_figure_is_unknown():
+    # The T4 has no known price, and is rated at 70 W.
+    devices = ["jetson-nano", "nvidia-t4"]
+    over, within = (rl.compare("threshold", devices, max_price=100, max_power=w) for w in (10, 80))
+    assert "T4" not in " ".join(over.notes)
+    assert "not ranked" not in over.verdict
+    assert "lack the price or power that you ask about: NVIDIA T4" in " ".join(within.notes)
