@@ -100,6 +100,7 @@ def _watts(result: Budget) -> float:
 
 
 def _advice(before: Budget, change: Change, after: Budget) -> Advice:
+    why = change.why
     if after.overflow:
         gains, effect = (1.0, 1.0), f"holds {prefixed(after.overflow.bytes, 'B')}, still too much"
     elif before.overflow:
@@ -109,7 +110,9 @@ def _advice(before: Budget, change: Change, after: Budget) -> Advice:
         effect = f"{plain(_worth(before, after))}×"
         if after.fits and not before.cautious.fits:
             effect += ", then it fits" if after.cautious.fits else ", but tight"
-    texts = change.text, change.why
+        if before.cautious.bound_time < _LEAST_GAIN * after.cautious.bound_time:
+            why += " The slow end does not improve."
+    texts = change.text, why
     return Advice(
         *texts, gains[0], after.fits, change.scenario, effect, change.kind, gains[1], after.level
     )

@@ -123,3 +123,12 @@ def test_a_faster_codec_when_the_decoder_is_the_limit():
     result = rl.budget(rl.files.shipped("examples") / "six-cameras.toml", streams=12)
     assert gains(result) == approx({"Use h265 in stage 1 (decode)": 18 / 11}, rel=1e-3)
     assert "VIC" not in " ".join(result.outlook)
+
+
+def test_advice_says_when_the_slow_end_does_not_improve():
+    # At the slow end the GPU is busier than the decoder, whatever the codec.
+    result = rl.budget(rl.files.shipped("examples") / "six-cameras.toml")
+    (advice,) = result.advice
+    assert "h265" in advice.change
+    assert rl.budget(advice.scenario).expected_high == approx(result.expected_high)
+    assert advice.why.endswith("The slow end does not improve.")
