@@ -55,6 +55,7 @@ def test_the_expected_wall_time_by_hand():
     assert result.expected_time == approx(L + copies + 2 * kernel.expected_time)
     assert result.expected_high == approx(L + 1.3 * copies + 2 * kernel.expected_high)
     assert result.wall_time < result.to_dict()["expected_low"] < result.expected_time
+    assert "if the transpose is as assumed" in result.verdict
 
 
 def test_the_range_holds_the_large_pinned_h100_passes(fact_sheet):

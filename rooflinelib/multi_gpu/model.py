@@ -101,7 +101,7 @@ def modelled(
         rate = plain(options["transpose_rate"])
         notes.append(
             f"Assumption: the host transposes at {rate} GB/s, read plus written. "
-            "Tuned code is faster, and the range does not allow for that."
+            "Yours may be slower, or much faster if tuned, and the range does not allow for that."
         )
     if whole.overflow:
         notes.append("One GPU cannot hold the whole array.")

@@ -86,7 +86,8 @@ class MultiGpuFft(printout.Printable):
             text += f" The host's transpose is {share} of that."
         if self.expected_time and self.expected_low and self.expected_high:
             times = self.expected_time, self.expected_low, self.expected_high
-            text += f" Expect {forecast_words.ranged(*times, digits=3)}."
+            given = ", if the transpose is as assumed" * bool(self.transpose_time)
+            text += f" Expect {forecast_words.ranged(*times, digits=3)}{given}."
         if self.one_gpu_time and ratio(gain := self.one_gpu_time / self.wall_time) != "1":
             factor = (
                 f"{plain(gain, 2)} times as long"
