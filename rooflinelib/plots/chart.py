@@ -81,10 +81,17 @@ class Chart:
         if (x, y, top, titles) != self._layout:
             self._layout = x, y, top, titles
             self.figure.min_border_top = top
-            self.figure.x_range.update(start=x[0], end=x[1])
-            self.figure.y_range.update(start=y[0], end=y[1])
-            for (axis, _), title in zip(self._axes, titles, strict=True):
+            ranges = self.figure.x_range, self.figure.y_range
+            for (axis, _), title, shown, (start, end) in zip(
+                self._axes, titles, ranges, (x, y), strict=True
+            ):
                 axis.axis_label = without_tex(title)
+                if not self.linear:
+                    # Under two decades, Bokeh's ticks are linear, and crowd at the top. It rounds
+                    # some spans of exactly two down, hence the nudge.
+                    axis.ticker.desired_num_ticks = 10 if end > 99 * start else 4
+                    start *= 1 - 1e-12
+                shown.update(start=start, end=end)
         width, height = self._size[0] - _LEFT - _RIGHT, self._size[1] - top - _BOTTOM
         return Frame(x, y, max(width, 50), max(height, 50), self.linear)
 

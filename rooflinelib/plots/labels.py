@@ -109,7 +109,7 @@ class Placer:
     def place_in_corner(self, text: str, color: str) -> None:
         """In the first free row at the top left, where no roof reaches."""
         corner, width = (self.frame.x[0], self.frame.y[1]), text_width(text)
-        for top in range(4, 4 + 4 * _LINE_PX, _LINE_PX):
+        for top in range(4, 4 + 6 * _LINE_PX, _LINE_PX):
             box = (_GAP_PX, top, _GAP_PX + width, top + _LINE_PX)
             if self._crowding(box) < 1:
                 offsets = _GAP_PX, top + _LINE_PX / 2

@@ -35,13 +35,13 @@ class OverlayScene(Sketch):
 
     def __init__(self, named: Sequence[tuple[str, Budget]], frame: Frame, theme: Theme) -> None:
         super().__init__(frame, theme)
-        roofs, points, unroofed = [], {}, []
+        legend, points, unroofed = [], {}, []
         for letter, color, (name, result) in zip(ascii_uppercase, theme.pins, named, strict=False):
             roof, op = result.roofed_step.roof, op_unit(result.roofed_step)
             if not roof:
                 unroofed.append(letter)
                 continue
-            roofs.append((roof, f"{letter}: {name}", color))
+            legend.append((f"{letter}: {name}", color))
             self._roof(roof, f"{name}: {roof_text(roof, op)}", color, 2, "solid")
             self._placer.place_in_margin(letter, color, self._corners(roof)[2])
             if demand := _demand(result):
@@ -50,10 +50,8 @@ class OverlayScene(Sketch):
         for point, result in marked:
             text = result.roofed_step.stage.title if len(result.steps) > 1 else "demand"
             self._placer.place(text, theme.text, around(point), style="bold", optional=True)
-        for roof, text, color in roofs:
-            _, ridge, end = self._corners(roof)
-            spots = [(end, "nw"), (end, "sw"), (ridge, "ne"), (ridge, "nw"), (ridge, "se")]
-            self._placer.place(text, color, spots, optional=True)
+        for text, color in legend:
+            self._placer.place_in_corner(text, color)
         heading = "Rooflines"
         if unroofed:
             heading += f"; {', '.join(unroofed)}: no stage has a roof"
