@@ -203,7 +203,8 @@ class _Map(_SweepSketch):
             around_a_figure = roomy and x_now % 1 == y_now % 1 == 0
             self.rings[0] = self.rings[0]._replace(size=36 if around_a_figure else 9)
         dashed = " Dashed: 100% at the slow end." * bool(tight.any())
-        return f"Line: 100% ideal load.{dashed} Ring: now."
+        memory = " Full: out of memory." * any(label.text == "full" for label in self.labels)
+        return f"Line: 100% ideal load.{dashed} Ring: now.{memory}"
 
 
 def _load(share: float) -> str:

@@ -220,6 +220,8 @@ def _edges(result: Budget, knobs: dict[str, Knob]) -> Iterator[Output]:
             )
             yield Output(title, text, "fps" * (name == "fps" and text != "none"), about)
     least = inverse.least_hardware(result)
+    # Stages and layers take turns, so more of one leaves less to ask of the other.
+    paired = least and least.peak and (len(result.steps) > 1 or result.step.layers)
     op = explain.op_unit(result.roofed_step)
     for title, value, now, unit in (
         (
@@ -239,7 +241,8 @@ def _edges(result: Budget, knobs: dict[str, Knob]) -> Iterator[Output]:
             yield Output(title, "no amount helps", "", _other_limit(result))
         elif value and now:
             number, scaled = prefixed(value, unit).split()
-            yield Output(title, number, scaled, f"at best; it has {prefixed(now, unit)}")
+            given = "with that peak" if paired and unit == "B/s" else "at best"
+            yield Output(title, number, scaled, f"{given}; it has {prefixed(now, unit)}")
 
 
 def _largest(result: Budget, name: str) -> str:
