@@ -16,7 +16,7 @@ def legend(scenario: Scenario) -> str:
     times = "at the slow end" if scenario.basis == "expected" else "ideal"
     return (
         f"Time and load are {times}.  ★ unbeaten on time, energy and price together;  "
-        "? an unverified or assumed rate;  ~ an assumed idle power"
+        "? unverified or assumed rate;  ~ assumed idle power"
     ) + ";  #2: stage 2" * (len(scenario.stages) > 1)
 
 
@@ -76,7 +76,8 @@ def load_text(one: Candidate) -> str:
         return "✗ memory too small"
     if one.fits:
         return f"⚠ tight: {load}" if one.level == "tight" else f"✓ {load}"
-    return f"✗ {ratio(one.load, 2)}× too slow"
+    factors = dict.fromkeys(ratio(factor, 2) for factor in (one.share, one.load))
+    return f"✗ {'–'.join(factors)}× too slow"
 
 
 def _time(one: Candidate) -> str:

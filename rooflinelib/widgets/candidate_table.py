@@ -75,7 +75,7 @@ class CandidateTable:
     def _heading(self, title: str) -> str:
         if title != (self._column or "#"):
             return f"<th>{button('sort', self._number(title), title)}</th>"
-        order, arrow = ("descending", "▴") if self._reversed else ("ascending", "▾")
+        order, arrow = ("descending", "▾") if self._reversed else ("ascending", "▴")
         sorter = button("sort", self._number(title), f"{title} {arrow}")
         return f'<th aria-sort="{order}">{sorter}</th>'
 
@@ -89,9 +89,9 @@ class CandidateTable:
             roof = button("roof", number, f"<b>{letter}</b>", f"Hide the roofline of {one.name}")
         else:
             roof = button("roof", number, "+", f"Show the roofline of {one.name}")
-        cells = "".join(
-            f"<td>{c}</td>" for c in (roof, rank, button("select", number, name), *rest)
-        )
+        mode = f" <wbr><small>{escape(one.mode)}</small>" if one.mode else ""
+        device = button("select", number, name) + mode
+        cells = "".join(f"<td>{cell}</td>" for cell in (roof, rank, device, *rest))
         state = ' aria-current="true"' * selected
         return f"<tr{state}>{cells}</tr>"
 
@@ -115,6 +115,7 @@ def _cell(column: table.Column, one: Candidate) -> str:
     if column.title == "Price":
         return re.sub(r"\((.*)\)$", r"<wbr><small>\1</small>", text)
     if column.title == "Runs on":
-        return text.replace(", ", ", <wbr>")
+        engines = text.removesuffix(escape(f", {one.mode}"))  # The mode is beside the name.
+        return engines.replace(", ", ", <wbr>")
     kind = {"✗": "rl-fails", "⚠": "rl-tight"}.get(text[:1])
     return f'<span class="{kind}">{text}</span>' if kind else text

@@ -69,7 +69,7 @@ def test_sorting_keeps_the_unknown_last():
     user.pick("goal", "Fastest")
     user.click("rl-candidates", "Price")
     assert names(user)[0] == "Raspberry Pi 4"
-    user.click("rl-candidates", "Price ▾")
+    user.click("rl-candidates", "Price ▴")
     assert names(user)[0] == "AMD EPYC 9654"
 
 
