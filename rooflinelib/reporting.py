@@ -22,6 +22,10 @@ NOT_MODELLED = (
     "Data that stays in a cache between frames, and code that does less work than is counted.",
     "Today's prices, and the power and price of a card's or a chip's computer.",
 )
+_SHARES = (
+    "Compute and memory times are at the given shares of the peak and the bandwidth. An image "
+    "filter's compute time includes loading and storing each sample, which the bound leaves out."
+)
 _STYLE = f"""
 body {{ max-width: {_WIDTH}px; margin: 24px auto; padding: 0 12px; background: #fff; }}
 body {{ color: #1c2430; font: 14px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }}
@@ -111,6 +115,7 @@ def _alternatives(result: Budget) -> tuple[str, list[Any]]:
     rows = [(*row[:5], row[-1]) for row in found]  # A printed page has no room for all.
     notes = "\n".join(
         [
+            "Each row is a device's best mode and engines, which may differ from yours above.",
             table.legend(result.scenario),
             ranked.notes[0],
             ranked.notes[-1].replace(" that you can change", ""),
@@ -124,7 +129,7 @@ def _assumptions(result: Budget) -> str:
     counted = (f"{name}: {text}" for name, text in kinds.items() if text)
     texts = _listed([forecast_words.basis(result), *result.notes, *counted])
     coefficients = forecast_words.working(result)
-    return texts + printout.html_table(coefficients) * (len(coefficients) > 1)
+    return texts + f"{printout.html_table(coefficients)}<p>{_SHARES}</p>" * (len(coefficients) > 1)
 
 
 def _sources(result: Budget) -> str:
