@@ -25,20 +25,20 @@ def miss_of(price: Price, watts: float | None, key: str, terms: Terms) -> Miss |
     misses = []
     if terms.max_price is not None and key not in terms.have:
         if price.usd is None:
-            misses.append(Miss(math.inf, "max_price", "has no known price"))
+            misses.append(Miss(math.inf, "max_price", "has no known price", proven=False))
         elif price.usd > terms.max_price:
             factor = price.usd / max(terms.max_price, 1e-9)
             misses.append(Miss(factor, "max_price", f"costs {dollars(price.usd)}"))
     if terms.max_power is not None:
         if watts is None:
-            misses.append(Miss(math.inf, "max_power", "has no known power budget"))
+            misses.append(Miss(math.inf, "max_power", "has no known power budget", proven=False))
         elif watts > terms.max_power:
             text = f"has a power budget of {plain(watts)} W"
             misses.append(Miss(watts / terms.max_power, "max_power", text))
     if not misses:
         return None
     text = listed([miss.text for miss in misses])
-    return max(misses)._replace(text=text, proven=min(misses).factor < math.inf)
+    return max(misses)._replace(text=text, proven=any(miss.proven for miss in misses))
 
 
 def check_constraints(devices: Mapping[str, Device], terms: Terms) -> dict[str, Device]:
