@@ -66,9 +66,9 @@ def test_without_valgrind_the_counts_are_saved_ones_and_numpy_is_timed(monkeypat
     monkeypatch.setenv("PATH", "")
     names = run_lesson(course.folder() / "4-counting-and-measuring.ipynb")
     assert names["run"] == rl.load_result(lessons.example("measured/matrix-products.json"))
-    assert (
-        names["timed"].times != rl.load_result(lessons.example("measured/numpy-product.json")).times
-    )
+    saved = rl.load_result(lessons.example("measured/numpy-product.json"))
+    assert names["timed"].seconds > 0
+    assert names["timed"].times != saved.times
 
 
 @pytest.mark.parametrize(
