@@ -12,13 +12,14 @@ from bokeh import models
 from rooflinelib.analysis import explain
 from rooflinelib.plots.chart import Chart, glyph_of, without_tex
 from rooflinelib.plots.frame import Frame
-from rooflinelib.plots.labels import Label, shortened, text_width
+from rooflinelib.plots.labels import FONT_PX, Label, shortened, text_width
 from rooflinelib.plots.sketch import Line, Mark, Region, Sketch
 from rooflinelib.plots.theme import Theme
 from rooflinelib.sweeps.arrays import LEVELS, LIMITS
 from rooflinelib.sweeps.grid import Axis, Grid
 from rooflinelib.units import plain, ratio
 
+_RING_PX = 9
 _LOADS = ("share", "expected_share")
 _MARKERS = {
     "fits": ("circle", 0.0),
@@ -201,10 +202,28 @@ class _Map(_SweepSketch):
         if x_now is not None and y_now is not None:
             self._now(x_now, y_now)
             around_a_figure = roomy and x_now % 1 == y_now % 1 == 0
-            self.rings[0] = self.rings[0]._replace(size=36 if around_a_figure else 9)
+            self.rings[0] = self.rings[0]._replace(size=36 if around_a_figure else _RING_PX)
+            if roomy and not around_a_figure:
+                self._step_aside(x_now, y_now, self._frame.height / rows)
         dashed = " Dashed: 100% at the slow end." * bool(tight.any())
         memory = " Full: out of memory." * any(label.text == "full" for label in self.labels)
         return f"Line: 100% ideal load.{dashed} Ring: now.{memory}"
+
+    def _step_aside(self, x: float, y: float, cell_height: float) -> None:
+        """Move a figure that the small ring would cover, or leave it out of a cell too low."""
+        ring_x, ring_y = self._frame.pixel(x, y)
+        clear = (_RING_PX + FONT_PX) / 2 + 2
+        for label in list(self.labels):
+            label_x, label_y = self._frame.pixel(label.x, label.y)
+            below = label_y - ring_y
+            if (
+                abs(label_x - ring_x) < (text_width(label.text) + _RING_PX) / 2
+                and abs(below) < clear
+            ):
+                self.labels.remove(label)
+                offset = (clear if below > 0 else -clear) - below
+                if abs(offset) <= (cell_height - FONT_PX) / 2:
+                    self.labels.append(label._replace(y_offset=offset))
 
 
 def _load(share: float) -> str:

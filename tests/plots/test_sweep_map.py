@@ -1,0 +1,30 @@
+import pytest
+
+import rooflinelib as rl
+from rooflinelib.plots.sweep import SweepChart
+from rooflinelib.sweeps.grid import sweep
+
+
+def offsets(fps, streams):
+    """How far each figure of the first row is from the middle of its cell, by column."""
+    result = rl.budget("convolution", "jetson-agx-xavier", fps=fps)
+    chart = SweepChart()
+    chart.show(sweep(result, {"fps": range(10, 110, 10), "streams": range(1, streams + 1)}))
+    labels = chart.figure.select_one({"name": "labels"}).data_source.data
+    rows = zip(labels["x"], labels["y"], labels["y_offset"], labels["align"], strict=True)
+    return {x: offset for x, y, offset, align in rows if y == 0 and align == "center"}
+
+
+@pytest.mark.parametrize("fps", [30, 35])
+def test_a_ring_around_a_figure_or_between_two_moves_none(fps):
+    assert offsets(fps, streams=4) == dict.fromkeys(range(10), 0)
+
+
+def test_a_figure_under_the_ring_moves_clear_of_it():
+    found = offsets(31, streams=4)
+    assert abs(found.pop(2)) > 9 / 2 + 12 / 2  # half the ring, and half the text's height
+    assert list(found.values()) == [0] * 9
+
+
+def test_in_a_low_cell_that_figure_is_left_out():
+    assert offsets(31, streams=16).keys() == {*range(10)} - {2}
