@@ -69,18 +69,13 @@ def test_every_tab_comes_back():
 
 
 def test_a_comparison_keeps_its_sorting_and_its_rooflines():
-    def table(user):
-        found = (w for w in within(user.panel) if "rl-candidates" in w._dom_classes)
-        return next(found)
-
     def rows(user):
-        return re.sub(r' data-action="[^"]*"', "", table(user).value)
+        return re.sub(r' data-action="[^"]*"', "", user.part("rl-candidates").value)
 
     user = User(tab="Compare")
-    for button in (r">Power<", r' aria-label="Show the roofline of NVIDIA T4"'):
+    for button in ("Power", "Show the roofline of NVIDIA T4"):
         before = rows(user)
-        action = re.search(rf'data-action="([^"]*)"{button}', table(user).value)[1]
-        table(user)._answer(None, {"action": action}, [])
+        user.click("rl-candidates", button)
         assert rows(user) != before
     assert rows(reopened(user)) == rows(user)
 
