@@ -94,15 +94,15 @@ class Scene(Sketch):
 
         # What stands still is labelled first, so that it does not dodge a moving point's label.
         self._label_roof(roof, roof_text(roof, op), theme.roof, "bold")
+        for point, letter, color in pinned:
+            if point:
+                self._placer.place(letter, color, around(point), style="bold")
         self._label_ridge(roof, op)
         self._label_points(result, demand, bound, status)
         if expected:
             rates = (result.ops / GIGA / t for t in (result.expected_high, result.expected_low))
             text = f"expected {' to '.join(plain(rate, 2) for rate in rates)} G{op}/s"
             self._placer.place(text, theme.roof, around(expected), optional=True)
-        for point, letter, color in pinned:
-            if point:
-                self._placer.place(letter, color, around(point), style="bold")
         for other, text, color in others:
             self._label_roof(other, text, color, "normal")
         self._label_slope(roof)

@@ -127,3 +127,20 @@ def test_an_optional_label_may_cross_a_thin_line_but_not_the_bold_roof(bold, pla
     placer.avoid_line((1, 10), (100, 10), bold=bold)
     assert placer.place("bound", "black", [((10, 10), "e")], optional=True) is placed
     assert len(placer.labels) == placed
+
+
+@pytest.mark.parametrize("width", [280, 850])
+def test_no_label_is_printed_over_a_measured_run_s(width):
+    run = rl.load_result(rl.files.shipped("examples") / "measured" / "numpy-product.json")
+    result = rl.budget("matmul", run.device, m=500, n=500, k=500, precision="fp64")
+    frame = Frame((0.1, 1000), (1, 1000), width, 345)
+    labels = scene.Scene(result, [], frame, LIGHT, [run]).labels
+
+    def centre(label):
+        x, y = frame.pixel(label.x, label.y)
+        return x + label.x_offset, y + label.y_offset
+
+    (ours,) = (label for label in labels if "measured 62.9" in label.text)
+    for other in set(labels) - {ours}:
+        across, up = (abs(a - b) for a, b in zip(centre(ours), centre(other), strict=True))
+        assert up >= 12 or across >= text_width(ours.text + other.text) / 2, other.text
